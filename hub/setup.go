@@ -16,7 +16,7 @@ import (
 	"github.com/regatta-fleet/regatta/hub/internal/clusters"
 	"github.com/regatta-fleet/regatta/hub/internal/dispatch"
 	"github.com/regatta-fleet/regatta/hub/internal/fleet"
-	"github.com/regatta-fleet/regatta/internal/jobs"
+	"github.com/regatta-fleet/regatta/internal/jobstore"
 	"github.com/regatta-fleet/regatta/worker"
 )
 
@@ -24,8 +24,8 @@ import (
 type Options struct {
 	// Config has its defaults filled in.
 	Config *config.Configuration
-	// Kinds holds the kinds of job to queue and dispatch.
-	Kinds *jobs.Registry
+	// Jobs has the hub's jobs. [Setup] fills its registry of kinds.
+	Jobs *jobstore.Store
 }
 
 // Setup adds a hub's controllers and webhooks to mgr, a worker's among them.
@@ -38,7 +38,7 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
 	)
 	// The fleet calls back only once mgr runs, and by then all of them exist.
 	workers := fleet.New(fleet.Options{
-		Origin: opts.Config.MultiKueue.Origin, Kinds: opts.Kinds, Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(),
+		Origin: opts.Config.MultiKueue.Origin, Kinds: opts.Jobs.Kinds(), Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(),
 		Opening: func(name string) fleet.Handler { return quotas.Watching(dispatcher.Opening(name)) },
 		Changed: func(name string) {
 			registrar.Changed(name)
@@ -46,7 +46,7 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
 			quotas.Reconsider()
 		},
 	})
-	if dispatcher, err = dispatch.Setup(ctx, mgr, opts.Config, opts.Kinds, workers); err != nil {
+	if dispatcher, err = dispatch.Setup(ctx, mgr, opts.Config, opts.Jobs, workers); err != nil {
 		return err
 	}
 	if registrar, err = clusters.Setup(mgr, opts.Config, workers, dispatcher); err != nil {
@@ -58,6 +58,6 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
 	return errors.Join(
 		mgr.Add(workers),
 		checks.Setup(mgr),
-		worker.Setup(ctx, mgr, worker.Options{Config: opts.Config, Kinds: opts.Kinds, Federation: dispatcher}),
+		worker.Setup(ctx, mgr, worker.Options{Config: opts.Config, Jobs: opts.Jobs, Federation: dispatcher}),
 	)
 }

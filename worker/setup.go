@@ -13,10 +13,11 @@ import (
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	"github.com/regatta-fleet/regatta/internal/admit"
 	"github.com/regatta-fleet/regatta/internal/index"
-	"github.com/regatta-fleet/regatta/internal/jobs"
+	"github.com/regatta-fleet/regatta/internal/jobstore"
 	"github.com/regatta-fleet/regatta/internal/metrics"
 	"github.com/regatta-fleet/regatta/worker/internal/engine"
 	"github.com/regatta-fleet/regatta/worker/internal/jobcontroller"
+	"github.com/regatta-fleet/regatta/worker/internal/jobkinds"
 	"github.com/regatta-fleet/regatta/worker/internal/jobwebhook"
 	"github.com/regatta-fleet/regatta/worker/internal/lifecycle"
 	"github.com/regatta-fleet/regatta/worker/internal/provisioning"
@@ -29,8 +30,8 @@ import (
 type Options struct {
 	// Config has its defaults filled in.
 	Config *config.Configuration
-	// Kinds holds the kinds of job to queue.
-	Kinds *jobs.Registry
+	// Jobs has the cluster's jobs. [Setup] fills its registry of kinds.
+	Jobs *jobstore.Store
 	// Federation is nil, except on a hub.
 	Federation Federation
 }
@@ -67,16 +68,18 @@ type Federation interface {
 
 // Setup adds a cluster's controllers and webhooks to mgr.
 func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
+	kinds, isHub := opts.Jobs.Kinds(), opts.Federation != nil
 	for _, setup := range []func() error{
+		func() error { return jobkinds.Setup(ctx, mgr, opts.Config, opts.Jobs, isHub) },
 		func() error { return index.Register(ctx, mgr.GetFieldIndexer()) },
 		func() error { return metrics.Register(opts.Config) },
-		func() error { return webhooks.Setup(mgr, opts.Config) },
+		func() error { return webhooks.Setup(mgr, opts.Config, kinds) },
 		func() error { return setupAdmission(ctx, mgr, opts) },
-		func() error { return lifecycle.Setup(mgr, opts.Config, opts.Kinds) },
-		func() error { return provisioning.Setup(ctx, mgr, opts.Config, opts.Kinds) },
-		func() error { return jobcontroller.Setup(ctx, mgr, opts.Config, opts.Kinds) },
+		func() error { return lifecycle.Setup(mgr, opts.Config, opts.Jobs) },
+		func() error { return provisioning.Setup(ctx, mgr, opts.Config, kinds) },
+		func() error { return jobcontroller.Setup(mgr, opts.Config, opts.Jobs) },
 		func() error { return ungater.Setup(mgr) },
-		func() error { return jobwebhook.Setup(mgr, opts.Config, opts.Kinds, opts.Federation != nil) },
+		func() error { return jobwebhook.Setup(mgr, opts.Config, opts.Jobs, isHub) },
 	} {
 		if err := setup(); err != nil {
 			return err
@@ -86,7 +89,7 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
 }
 
 func setupAdmission(ctx context.Context, mgr manager.Manager, opts Options) error {
-	e, err := engine.New(ctx, mgr, opts.Config, opts.Kinds, opts.Federation)
+	e, err := engine.New(ctx, mgr, opts.Config, opts.Jobs.Kinds(), opts.Federation)
 	if err != nil {
 		return err
 	}

@@ -14,6 +14,8 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/regatta-fleet/regatta/internal/configuration"
+	"github.com/regatta-fleet/regatta/internal/jobs"
+	"github.com/regatta-fleet/regatta/internal/jobstore"
 	"github.com/regatta-fleet/regatta/internal/operator"
 )
 
@@ -59,7 +61,11 @@ func (f *controllerFlags) run(ctx context.Context, name string, setup role) erro
 	if err != nil {
 		return err
 	}
-	if err := setup(ctx, mgr, cfg); err != nil {
+	store, err := jobstore.New(ctx, mgr, jobs.NewRegistry(cfg.Integrations.ExternalFrameworks))
+	if err != nil {
+		return err
+	}
+	if err := setup(ctx, mgr, cfg, store); err != nil {
 		return err
 	}
 	slog.Info("Regatta is starting", "role", name, "version", version(), "namespace", cfg.Namespace)

@@ -7,21 +7,17 @@ import (
 
 	config "github.com/regatta-fleet/regatta/api/config/v1beta2"
 	"github.com/regatta-fleet/regatta/hub"
-	"github.com/regatta-fleet/regatta/internal/jobs"
+	"github.com/regatta-fleet/regatta/internal/jobstore"
 	"github.com/regatta-fleet/regatta/worker"
 )
 
 // role adds the controllers and webhooks of a hub or of a worker to mgr.
-type role func(ctx context.Context, mgr manager.Manager, cfg *config.Configuration) error
+type role func(ctx context.Context, mgr manager.Manager, cfg *config.Configuration, store *jobstore.Store) error
 
-func setupHub(ctx context.Context, mgr manager.Manager, cfg *config.Configuration) error {
-	return hub.Setup(ctx, mgr, hub.Options{Config: cfg, Kinds: kinds(cfg)})
+func setupHub(ctx context.Context, mgr manager.Manager, cfg *config.Configuration, store *jobstore.Store) error {
+	return hub.Setup(ctx, mgr, hub.Options{Config: cfg, Jobs: store})
 }
 
-func setupWorker(ctx context.Context, mgr manager.Manager, cfg *config.Configuration) error {
-	return worker.Setup(ctx, mgr, worker.Options{Config: cfg, Kinds: kinds(cfg)})
-}
-
-func kinds(cfg *config.Configuration) *jobs.Registry {
-	return jobs.NewRegistry(cfg.Integrations.Frameworks, cfg.Integrations.ExternalFrameworks...)
+func setupWorker(ctx context.Context, mgr manager.Manager, cfg *config.Configuration, store *jobstore.Store) error {
+	return worker.Setup(ctx, mgr, worker.Options{Config: cfg, Jobs: store})
 }

@@ -15,14 +15,17 @@ import (
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
+	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
 	"github.com/regatta-fleet/regatta/charts"
 	"github.com/regatta-fleet/regatta/internal/writes"
 )
@@ -53,7 +56,6 @@ func Run(ctx context.Context, server *rest.Config, out io.Writer) error {
 	}
 	var errs []error
 	for _, crd := range crds {
-		// Regatta's own kinds have no finalizer and no conversion.
 		if crd.Spec.Group != kueue.Group {
 			continue
 		}
@@ -61,7 +63,12 @@ func Run(ctx context.Context, server *rest.Config, out io.Writer) error {
 			errs = append(errs, fmt.Errorf("%s: %w", crd.Name, err))
 		}
 	}
-	return errors.Join(errs...)
+	_, jobKinds := removeFinalizers(ctx, c, regatta.GroupVersion.WithKind("JobKindList"), kueue.ResourceInUseFinalizerName)
+	if meta.IsNoMatchError(jobKinds) {
+		jobKinds = nil
+	}
+	_, pods := removeFinalizers(ctx, c, corev1.SchemeGroupVersion.WithKind("PodList"), kueue.ManagedFinalizerName, client.HasLabels{kueue.ManagedLabel})
+	return errors.Join(append(errs, jobKinds, pods)...)
 }
 
 func connect(server *rest.Config) (client.Client, error) {
@@ -113,7 +120,7 @@ func cleanKind(ctx context.Context, c client.Client, name string, out io.Writer)
 	if crd.Name == "" {
 		return conversion
 	}
-	released, err := removeFinalizers(ctx, c, crd.Spec.Names.ListKind)
+	released, err := removeFinalizers(ctx, c, kueue.GroupVersion.WithKind(crd.Spec.Names.ListKind), kueue.ResourceInUseFinalizerName)
 	fmt.Fprintf(out, "%s: removed %d finalizers.\n", name, released)
 	return errors.Join(conversion, err)
 }
@@ -142,16 +149,16 @@ func stopConversion(ctx context.Context, c client.Client, crd *apiextensionsv1.C
 	return writes.Object(ctx, c, before, crd)
 }
 
-func removeFinalizers(ctx context.Context, c client.Client, listKind string) (removed int, err error) {
+func removeFinalizers(ctx context.Context, c client.Client, list schema.GroupVersionKind, finalizer string, only ...client.ListOption) (removed int, err error) {
 	var objects metav1.PartialObjectMetadataList
-	objects.SetGroupVersionKind(kueue.GroupVersion.WithKind(listKind))
+	objects.SetGroupVersionKind(list)
 	err = retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		if err := c.List(ctx, &objects); err != nil {
+		if err := c.List(ctx, &objects, only...); err != nil {
 			return err
 		}
 		for _, before := range objects.Items {
 			after := before.DeepCopy()
-			if !controllerutil.RemoveFinalizer(after, kueue.ResourceInUseFinalizerName) {
+			if !controllerutil.RemoveFinalizer(after, finalizer) {
 				continue
 			}
 			if err := client.IgnoreNotFound(writes.Object(ctx, c, &before, after)); err != nil {

@@ -180,6 +180,7 @@ func TestErrorsNameTheCause(t *testing.T) {
 		{"webhook: {port: '9443'}", "webhook.port must be a whole number"},
 		{"integrations: {frameworks: batch/job}", "integrations.frameworks must be a list"},
 		{"integrations: {externalFrameworks: [Build]}", "Kind.version.group"},
+		{"multiKueue: {externalFrameworks: [{name: Build}]}", "Kind.version.group"},
 		{"webhook: {port: 70000}", "webhook.port"},
 		{"namespace: Kueue", "namespace: Invalid"},
 		{"metrics: {bindAddress: '8443'}", "metrics.bindAddress"},
@@ -223,11 +224,11 @@ func TestWarningsNameWhatIsIgnored(t *testing.T) {
 		current + "featureGates: {NoSuchGate: true}":                         "NoSuchGate",
 		current + "integrations: {frameworks: [batch/job, a.io/thing]}":      "a.io/thing",
 		current + "multiKueue: {incrementalDispatcherConfig: {stepSize: 2}}": "incrementalDispatcherConfig",
-		current + "multiKueue: {externalFrameworks: [{name: A.v1.b.c}]}":     "multiKueue.externalFrameworks",
-		current + "metrics: {customLabels: [{name: team}]}":                  "metrics.customLabels",
-		current + "visibilityServer: {bindPort: 8082}":                       "visibilityServer",
-		older + "queueVisibility: {clusterQueues: {maxCount: 5}}":            "queueVisibility",
-		older + "integrations: {podOptions: {podSelector: {}}}":              "integrations.podOptions",
+
+		current + "metrics: {customLabels: [{name: team}]}":       "metrics.customLabels",
+		current + "visibilityServer: {bindPort: 8082}":            "visibilityServer",
+		older + "queueVisibility: {clusterQueues: {maxCount: 5}}": "queueVisibility",
+		older + "integrations: {podOptions: {podSelector: {}}}":   "integrations.podOptions",
 	} {
 		if _, warnings := mustParse(t, file); len(warnings) != 1 || !strings.Contains(warnings[0], want) {
 			t.Errorf("%q warned %q, want one warning about %s", file, warnings, want)

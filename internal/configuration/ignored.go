@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	config "github.com/regatta-fleet/regatta/api/config/v1beta2"
-	"github.com/regatta-fleet/regatta/internal/jobs"
+	"github.com/regatta-fleet/regatta/internal/jobs/frameworks"
 )
 
 // ignored describes each setting that is valid, but that Regatta does not act on.
@@ -21,7 +21,7 @@ func ignored(cfg *config.Configuration) []string {
 		warnings = append(warnings, FeatureGateWarning(gate))
 	}
 	for _, framework := range cfg.Integrations.Frameworks {
-		warnIf(!jobs.Supports(framework), fmt.Sprintf("integrations.frameworks[%q]", framework), "Regatta does not queue this kind of job")
+		warnIf(!frameworks.Supports(framework), fmt.Sprintf("integrations.frameworks[%q]", framework), "Regatta has no such framework, though a JobKind can define its kind")
 	}
 	for i, mapping := range cfg.Resources.DeviceClassMappings {
 		warnIf(len(mapping.Sources) > 0, fmt.Sprintf("resources.deviceClassMappings[%d].sources", i), "a job that claims these devices is held")
@@ -33,7 +33,6 @@ func ignored(cfg *config.Configuration) []string {
 	hub := cfg.MultiKueue
 	warnIf(hub.IncrementalDispatcherConfig.StepSize != 0 && hub.DispatcherName != config.IncrementalDispatcher,
 		"multiKueue.incrementalDispatcherConfig", "multiKueue.dispatcherName is not "+config.IncrementalDispatcher)
-	warnIf(len(hub.ExternalFrameworks) > 0, "multiKueue.externalFrameworks", "only the kinds in integrations.frameworks are dispatched")
 	return warnings
 }
 

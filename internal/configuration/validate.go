@@ -90,6 +90,10 @@ func (p *problems) checkJobs(cfg *config.Configuration) {
 		kind, _ := schema.ParseKindArg(name)
 		p.require(kind != nil, field.NewPath("integrations", "externalFrameworks").Index(i), name, "must have the form Kind.version.group")
 	}
+	for i, framework := range cfg.MultiKueue.ExternalFrameworks {
+		kind, _ := schema.ParseKindArg(framework.Name)
+		p.require(kind != nil, field.NewPath("multiKueue", "externalFrameworks").Index(i).Child("name"), framework.Name, "must have the form Kind.version.group")
+	}
 	for i, key := range cfg.Integrations.LabelKeysToCopy {
 		p.matches(field.NewPath("integrations", "labelKeysToCopy").Index(i), key, validation.IsQualifiedName)
 	}

@@ -100,11 +100,7 @@ func additions(wl *kueue.Workload, podSet string, flavors Flavors) ([]addition, 
 }
 
 func (a addition) applyTo(template *corev1.PodTemplateSpec) error {
-	for _, toleration := range a.Tolerations {
-		if !slices.ContainsFunc(template.Spec.Tolerations, func(t corev1.Toleration) bool { return sameToleration(t, toleration) }) {
-			template.Spec.Tolerations = append(template.Spec.Tolerations, toleration)
-		}
-	}
+	template.Spec.Tolerations = withTolerations(template.Spec.Tolerations, a.Tolerations)
 	return errors.Join(
 		a.merge("label", &template.Labels, a.Labels),
 		a.merge("annotation", &template.Annotations, a.Annotations),
@@ -123,6 +119,16 @@ func (a addition) merge(what string, into *map[string]string, from map[string]st
 		(*into)[key] = from[key]
 	}
 	return nil
+}
+
+// withTolerations returns all, with those of more that it lacks.
+func withTolerations(all, more []corev1.Toleration) []corev1.Toleration {
+	for _, toleration := range more {
+		if !slices.ContainsFunc(all, func(t corev1.Toleration) bool { return sameToleration(t, toleration) }) {
+			all = append(all, toleration)
+		}
+	}
+	return all
 }
 
 func sameToleration(a, b corev1.Toleration) bool {

@@ -80,7 +80,7 @@ func TestAsAdmittedCount(t *testing.T) {
 			t.Fatal(err)
 		}
 		expect(t, name, podSets[0].Count, tc.want)
-		started := batchJob{tc.job.Start(podSets)[0].After.(*batchv1.Job)}
+		started := batchJob{Job: tc.job.Start(podSets)[0].After.(*batchv1.Job)}
 		expect(t, name+": mismatch once started", Mismatch(started, wl), "")
 	}
 }

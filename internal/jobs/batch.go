@@ -31,31 +31,39 @@ func (batchKind) GVK() schema.GroupVersionKind { return batchv1.SchemeGroupVersi
 func (batchKind) NewObject() Object            { return &batchv1.Job{} }
 func (batchKind) NewList() ObjectList          { return &batchv1.JobList{} }
 
-func (batchKind) Read(object Object) (Job, error) {
-	job, ok := object.(*batchv1.Job)
+func (batchKind) Traits() Traits { return Traits{Resource: "jobs", PodLabel: batchv1.JobNameLabel} }
+
+func (batchKind) Read(objects ...Object) (Job, error) {
+	job, ok := objects[0].(*batchv1.Job)
 	if !ok {
-		return nil, fmt.Errorf("%T is not a batch/v1 Job", object)
+		return nil, fmt.Errorf("%T is not a batch/v1 Job", objects[0])
 	}
-	return batchJob{job}, nil
+	return batchJob{Job: job}, nil
 }
 
-type batchJob struct{ *batchv1.Job }
+type batchJob struct {
+	Whole
+	*batchv1.Job
+}
 
-func (j batchJob) Kind() Kind      { return Batch }
-func (j batchJob) Object() Object  { return j.Job }
-func (j batchJob) Suspended() bool { return ptr.Deref(j.Spec.Suspend, false) }
-func (j batchJob) Active() bool    { return j.Status.Active > 0 }
+func (j batchJob) Kind() Kind                { return Batch }
+func (j batchJob) Object() Object            { return j.Job }
+func (j batchJob) Parts() []Object           { return []Object{j.Job} }
+func (j batchJob) Under(*kueue.Workload) Job { return j }
+func (j batchJob) Fault() Fault              { return Fault{} }
+func (j batchJob) Suspended() bool           { return ptr.Deref(j.Spec.Suspend, false) }
+func (j batchJob) Waiting() bool             { return j.Suspended() }
+func (j batchJob) Active() bool              { return j.Status.Active > 0 }
 
 func (j batchJob) PodSets() []kueue.PodSet {
 	// Kueue names the label for every Job, though only an Indexed one's Pods have it.
 	numbering := kueue.PodSetTopologyRequest{PodIndexLabel: new(batchv1.JobCompletionIndexAnnotation)}
-	return []kueue.PodSet{{
-		Name:            kueue.DefaultPodSetName,
-		Template:        podSetTemplate(&j.Spec.Template, batchInstanceLabels...),
-		Count:           j.count(),
-		MinCount:        j.minCount(),
-		TopologyRequest: topologyRequest(&j.Spec.Template, numbering),
-	}}
+	podSet := NewPodSet(kueue.DefaultPodSetName, &j.Spec.Template, j.count(), numbering)
+	for _, key := range batchInstanceLabels {
+		delete(podSet.Template.Labels, key)
+	}
+	podSet.MinCount = j.minCount()
+	return []kueue.PodSet{podSet}
 }
 
 func (j batchJob) Ready() bool {
@@ -135,7 +143,7 @@ func (j batchJob) Stop(podSets []kueue.PodSet) []Edit {
 		after := j.DeepCopy()
 		after.Status.StartTime = nil
 		return []Edit{{Before: j.Job, After: after, Status: true}}
-	case j.Annotations[kueue.StoppingAnnotation] == "" && !wasStarted(&j.Spec.Template):
+	case j.Annotations[kueue.StoppingAnnotation] == "" && !WasStarted(&j.Spec.Template):
 		// What differs from podSets is then the user's doing.
 		return nil
 	}
@@ -143,7 +151,7 @@ func (j batchJob) Stop(podSets []kueue.PodSet) []Edit {
 		podSets = j.PodSets()
 	}
 	plain := podSets[0]
-	plain.Template = podSetTemplate(&plain.Template)
+	plain.Template = PlainTemplate(&plain.Template)
 	if restored := j.shapedAs(plain); !equality.Semantic.DeepEqual(restored, j.Job) {
 		return []Edit{{Before: j.Job, After: restored}}
 	}

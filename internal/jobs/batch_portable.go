@@ -13,7 +13,9 @@ import (
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 )
 
-func (j batchJob) Copy(podSets []kueue.PodSet) Object {
+func (j batchJob) Undispatchable() string { return UnlessDelegated(j, "spec.managedBy") }
+
+func (j batchJob) Copy(podSets []kueue.PodSet) []Object {
 	podSet := podSets[0].DeepCopy()
 	remote := &batchv1.Job{ObjectMeta: PortableMeta(j), Spec: *j.Spec.DeepCopy()}
 	remote.Spec.Suspend = new(true)
@@ -32,11 +34,7 @@ func (j batchJob) Copy(podSets []kueue.PodSet) Object {
 	if podSet.MinCount == nil {
 		delete(remote.Annotations, kueue.JobMinParallelismAnnotation)
 	}
-	return remote
-}
-
-func (j batchJob) PodLabels() map[string]string {
-	return map[string]string{batchv1.JobNameLabel: j.Name}
+	return []Object{remote}
 }
 
 // Mirror keeps to the transitions that Kubernetes accepts, also when remote is a

@@ -25,11 +25,7 @@ func (j batchJob) partialAdmission() partialAdmission {
 }
 
 func (j batchJob) Validate(old Job) field.ErrorList {
-	template := field.NewPath("spec", "template")
-	errs := topologyAnnotationFaults(j.PodSets(), template)
-	if old != nil && len(errs) > 0 {
-		errs = NewFaults(errs, topologyAnnotationFaults(old.PodSets(), template))
-	}
+	errs := NewTopologyFaults(j, old, func(Job) []*field.Path { return []*field.Path{field.NewPath("spec", "template")} })
 	return append(errs, j.validatePartialAdmission(old)...)
 }
 

@@ -36,7 +36,7 @@ func storedJob(edits ...jobEdit) batchJob {
 	for _, edit := range edits {
 		edit(job)
 	}
-	return batchJob{job}
+	return batchJob{Job: job}
 }
 
 func sized(parallelism, completions int32) jobEdit {
@@ -165,13 +165,13 @@ func TestBatchStopUndoesStart(t *testing.T) {
 				t.Fatal(err)
 			}
 			job := tc.job.Start(podSets)[0].After.(*batchv1.Job)
-			expect(t, "Pods once started", batchJob{job}.count(), tc.admitted)
-			expect(t, "mismatch once started", Mismatch(batchJob{job}, wl), "")
+			expect(t, "Pods once started", batchJob{Job: job}.count(), tc.admitted)
+			expect(t, "mismatch once started", Mismatch(batchJob{Job: job}, wl), "")
 			job.Status = batchv1.JobStatus{Active: tc.admitted, StartTime: new(metav1.Unix(1, 0))}
 			job.Spec.Suspend = new(tc.byUser)
 
 			job = stopFully(t, job, wl.Spec.PodSets)
-			expect(t, "suspended while Pods are active", batchJob{job}.Suspended(), true)
+			expect(t, "suspended while Pods are active", batchJob{Job: job}.Suspended(), true)
 			job.Status.Active = 0
 			expect(t, "the stopped Job", stopFully(t, job, wl.Spec.PodSets), tc.job.Job)
 		})
@@ -181,7 +181,7 @@ func TestBatchStopUndoesStart(t *testing.T) {
 func stopFully(t *testing.T, job *batchv1.Job, podSets []kueue.PodSet) *batchv1.Job {
 	t.Helper()
 	for range 4 {
-		edits := batchJob{job}.Stop(podSets)
+		edits := batchJob{Job: job}.Stop(podSets)
 		if len(edits) == 0 {
 			return job
 		}

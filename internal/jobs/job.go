@@ -39,15 +39,41 @@ type Kind interface {
 	// GVK names the kind, at the version in which Regatta reads it.
 	GVK() schema.GroupVersionKind
 
+	// Traits says what sets the kind apart.
+	Traits() Traits
+
 	// NewObject returns an empty object to decode into.
 	NewObject() Object
 
 	// NewList returns an empty list to decode into.
 	NewList() ObjectList
 
-	// Read interprets an object of this kind. All that can fail about that fails
-	// here, so the questions that a Job answers need no errors.
-	Read(Object) (Job, error)
+	// Read interprets the objects of one job, which have the same [Ref]. Only a
+	// group has more than one. It fails only for objects of another kind.
+	Read(objects ...Object) (Job, error)
+}
+
+// Traits are the facts about a kind that hold for all its jobs.
+type Traits struct {
+	// Resource is the kind's plural, if that is known without asking the API server.
+	Resource string
+
+	// Labels, if any, are on every object of the kind that is a job.
+	Labels map[string]string
+
+	// PodLabel is the label under which each Pod has its job's name. Without one,
+	// Pods are known by the marks of their start.
+	PodLabel string
+
+	// StopsByDeletion says that a job cannot be suspended once it has started.
+	StopsByDeletion bool
+
+	// External says that another controller makes the Workloads, and starts and stops
+	// the jobs. Regatta only dispatches them.
+	External bool
+
+	// Reads lists the resources that its jobs depend on. See [Dependent].
+	Reads []schema.GroupResource
 }
 
 // Job is a job of any kind, as it was stored at one moment.
@@ -57,8 +83,19 @@ type Job interface {
 	// Kind returns the kind that read the job.
 	Kind() Kind
 
-	// Object returns the object that names the job and carries its labels.
+	// Object returns the object that carries the job's labels. That of a group is being
+	// deleted only if all its parts are.
 	Object() Object
+
+	// Parts returns all the objects that the job is stored as.
+	Parts() []Object
+
+	// Under returns the job as seen beside its Workload, which may be nil. That fills
+	// in what the job cannot tell alone, such as the shape of a Pod that is missing.
+	Under(wl *kueue.Workload) Job
+
+	// Fault says what is amiss with the job, if anything.
+	Fault() Fault
 
 	// PodSets returns the Pods that the job asks for now, as a Workload lists
 	// them. The result is the caller's to change.
@@ -66,6 +103,9 @@ type Job interface {
 
 	// Suspended reports whether the job is barred from creating Pods.
 	Suspended() bool
+
+	// Waiting reports whether a start would release anything.
+	Waiting() bool
 
 	// Active reports whether the job has Pods that nobody has told to end.
 	Active() bool
@@ -97,18 +137,53 @@ type Job interface {
 	// The job has arrived once there are none and it is not active.
 	Stop(podSets []kueue.PodSet) []Edit
 
+	// Settle returns the edits that let go of the parts which no longer count
+	// towards the outcome. Once the job is over, that is all that have ended.
+	Settle(over bool) []Edit
+
 	// Validate applies the kind's own rules to a job that is created (old is nil)
 	// or updated.
 	Validate(old Job) field.ErrorList
 }
 
+// Dependent is a job whose pod sets are written in another object. Until it is given
+// that, it takes them from the Workload that it is under.
+type Dependent interface {
+	Job
+
+	// Dependency returns an empty object with the kind, namespace and name to read,
+	// or nil if the job has no need of it now.
+	Dependency() Object
+
+	// Given returns the job with that object, which is nil if it does not exist.
+	Given(Object) Job
+}
+
+// Fault is something that the job's owner has to know. The zero value is none.
+type Fault struct {
+	Message string
+
+	// Blocks says that the job's pod sets are not known, so that it cannot queue.
+	Blocks bool
+}
+
 // Edit is one write to one of a job's objects.
 type Edit struct {
+	// After is nil if the object is to be deleted.
 	Before, After Object
 
-	// Status says that the write goes to the status subresource.
+	// Status says that the write changes the status.
 	Status bool
 }
+
+// Whole has the methods that are the same for every job which is one object.
+type Whole struct{}
+
+// Settle implements [Job].
+func (Whole) Settle(bool) []Edit { return nil }
+
+// Compare implements [Portable].
+func (Whole) Compare(Job) Difference { return Difference{} }
 
 // Result is a job's own success or failure. Its values are also the reasons with
 // which a Workload finishes.

@@ -9,10 +9,12 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
+	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
 )
 
 // WorkloadName returns the name for a job's new Workload. It is the one that Kueue
@@ -20,14 +22,17 @@ import (
 // names its Workload.
 //
 // A Workload that exists may have any name: find it by its owner.
-func WorkloadName(job Job) string {
+func WorkloadName(kind Kind, object metav1.Object) string {
+	if ref := RefOf(kind, object); ref.Group {
+		return ref.Name
+	}
 	const (
 		limit     = validation.LabelValueMaxLength
 		shortHash = 5
 		// Jobs whose names differ only at the end are told apart by the hash alone.
 		longHash = 12
 	)
-	gvk, object := job.Kind().GVK(), job.Object()
+	gvk := kind.GVK()
 	identity := strings.Join([]string{gvk.Kind, gvk.Group, object.GetName(), string(object.GetUID())}, "\n")
 	hash := fmt.Sprintf("-%x", sha1.Sum([]byte(identity))) //nolint:gosec // See the import.
 
@@ -36,6 +41,14 @@ func WorkloadName(job Job) string {
 		return name
 	}
 	return strings.TrimRight(stem[:limit-1-longHash], ".-") + hash[:1+longHash]
+}
+
+// WantedWorkload returns the name of the Workload that a job asks for, or would be given.
+func WantedWorkload(kind Kind, object metav1.Object) string {
+	if name := PrebuiltName(object); name != "" {
+		return name
+	}
+	return WorkloadName(kind, object)
 }
 
 // PrebuiltName returns the Workload that a job asks to run under, or "" if the
@@ -47,6 +60,24 @@ func PrebuiltName(job metav1.Object) string {
 // FromHub reports whether a hub, be it Regatta or Kueue, put a job or a Workload
 // on this cluster.
 func FromHub(object metav1.Object) bool { return object.GetLabels()[kueue.MultiKueueOriginLabel] != "" }
+
+// IsSent reports whether a hub sent job to run under a Workload copy. What an operator
+// makes for such a job may inherit its labels, but has a controller.
+func IsSent(job metav1.Object) bool {
+	return FromHub(job) && PrebuiltName(job) != "" && metav1.GetControllerOfNoCopy(job) == nil
+}
+
+// Fence returns the UID of the only Workload that may start job, or "" for any.
+func Fence(job metav1.Object) types.UID {
+	return types.UID(job.GetAnnotations()[regatta.WorkloadUIDAnnotation])
+}
+
+// Attempt returns the placement that a hub's copy was made for. Kueue's copies say
+// nothing, and came before any of ours.
+func Attempt(remote metav1.Object) int {
+	attempt, _ := strconv.Atoi(remote.GetAnnotations()[regatta.AttemptAnnotation])
+	return max(attempt, 1)
+}
 
 // QueueName returns the LocalQueue that a job asks for, or "".
 func QueueName(job metav1.Object) string {

@@ -12,7 +12,7 @@ import (
 )
 
 func TestWorkloadName(t *testing.T) {
-	named := func(name string) string { return WorkloadName(storedJob(func(j *batchv1.Job) { j.Name = name })) }
+	named := func(name string) string { return WorkloadName(Batch, storedJob(func(j *batchv1.Job) { j.Name = name }).Job) }
 	expect(t, "Kueue's name", named("demo"), "job-demo-c948a")
 
 	longest := strings.Repeat("a", 53)

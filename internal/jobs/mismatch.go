@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"fmt"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -18,6 +19,9 @@ func Mismatch(job Job, wl *kueue.Workload) string {
 		return "their maximum execution times differ"
 	}
 	podSets := job.PodSets()
+	if fault := job.Fault(); fault.Blocks && len(podSets) == 0 {
+		return strings.TrimSuffix(fault.Message, ".")
+	}
 	if len(podSets) != len(wl.Spec.PodSets) {
 		return fmt.Sprintf("the job has %d pod sets and the Workload %d", len(podSets), len(wl.Spec.PodSets))
 	}
@@ -29,7 +33,7 @@ func Mismatch(job Job, wl *kueue.Workload) string {
 		if !ptr.Equal(got.MinCount, want.MinCount) {
 			return fmt.Sprintf("the minimum counts of pod set %q differ", want.Name)
 		}
-		plain := podSetTemplate(&want.Template)
+		plain := PlainTemplate(&want.Template)
 		if part := differingPart(&got.Template.Spec, &plain.Spec, workload.IsAdmitted(wl)); part != "" {
 			return fmt.Sprintf("the %s of pod set %q differ", part, want.Name)
 		}

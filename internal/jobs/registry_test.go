@@ -13,28 +13,31 @@ func (madeUpKind) GVK() schema.GroupVersionKind {
 	return schema.GroupVersionKind{Group: "example.com", Version: "v2", Kind: "Render"}
 }
 
-func TestKindsRegisterAtRunTime(t *testing.T) {
-	registry := NewRegistry([]string{"batch/job", "example.com/unknown", "batch/job"})
-	var served []string
-	if err := registry.Watch(func(kind Kind) error { served = append(served, kind.GVK().Kind); return nil }); err != nil {
-		t.Fatal(err)
-	}
+func TestKindsComeAndGo(t *testing.T) {
+	registry := NewRegistry(nil, Batch)
+	var changed []string
+	registry.Watch(func(kind schema.GroupKind) { changed = append(changed, kind.Kind) })
 	owned := &metav1.ObjectMeta{OwnerReferences: []metav1.OwnerReference{
 		{APIVersion: "batch/v1", Kind: "Job", Name: "bystander"},
 		{APIVersion: "example.com/v1", Kind: "Render", Name: "scene", Controller: new(true)},
 	}}
-	if kind, _ := registry.Owner(owned); kind != nil {
-		t.Errorf("the owner is a %s before its kind is registered", kind.GVK())
+	batch := registry.Entries()[0]
+	for _, step := range []struct {
+		name             string
+		entries          []Entry
+		queued, unserved bool
+	}{
+		{"defined", []Entry{batch, {Kind: madeUpKind{}}}, true, false},
+		{"without its CRD", []Entry{batch, {Kind: madeUpKind{}, State: Absent}}, true, false},
+		{"without permission", []Entry{batch, {Kind: madeUpKind{}, State: Blocked}}, false, true},
+		{"undefined", []Entry{batch}, false, false},
+	} {
+		changed = nil
+		registry.Replace(step.entries)
+		registry.Replace(step.entries)
+		expect(t, step.name+": kinds that changed", changed, []string{"Render"})
+		owner, queued := registry.QueuedOwner(owned)
+		expect(t, step.name+": owner", owner.Name, "scene")
+		expect(t, step.name+": queued and unserved", []bool{queued, registry.UnservedOwner(owned) != nil}, []bool{step.queued, step.unserved})
 	}
-
-	if err := registry.Register(madeUpKind{}); err != nil {
-		t.Fatal(err)
-	}
-	if kind, ref := registry.Owner(owned); kind != (madeUpKind{}) || ref.Name != "scene" {
-		t.Errorf("the owner is %v %v, want the Render", kind, ref)
-	}
-	if registry.Register(madeUpKind{}) == nil {
-		t.Error("a kind was registered twice")
-	}
-	expect(t, "kinds that the watcher saw", served, []string{"Job", "Render"})
 }

@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -12,23 +13,43 @@ import (
 // startLabels are the labels that a pod template gains when its job starts.
 var startLabels = []string{kueue.PodSetLabel, kueue.LocalQueueLabel, kueue.ClusterQueueLabel, kueue.MultiKueueWorkerWorkloadPodLabel}
 
-// wasStarted reports whether a template still shows a start.
-func wasStarted(template *corev1.PodTemplateSpec) bool {
+// MaxPodSets is the most that a Workload can have.
+const MaxPodSets = 18
+
+// NewPodSet returns the pod set of count Pods that a job's template stands for.
+// numbering has the fields that say how the job's kind numbers them.
+func NewPodSet(name string, template *corev1.PodTemplateSpec, count int32, numbering kueue.PodSetTopologyRequest) kueue.PodSet {
+	return kueue.PodSet{Name: name, Template: PlainTemplate(template), Count: count, TopologyRequest: topologyRequest(template, numbering)}
+}
+
+// WasStarted reports whether a template still shows a start.
+func WasStarted(template *corev1.PodTemplateSpec) bool {
 	return template.Labels[kueue.PodSetLabel] != "" || template.Annotations[kueue.WorkloadAnnotation] != ""
 }
 
-// podSetTemplate returns a job's template as a pod set holds it. The marks of a
+// PlainTemplate returns a job's template as a pod set holds it. The marks of a
 // start are left out, because a job may be created from a started one's manifest.
-func podSetTemplate(template *corev1.PodTemplateSpec, dropLabels ...string) corev1.PodTemplateSpec {
+func PlainTemplate(template *corev1.PodTemplateSpec) corev1.PodTemplateSpec {
 	plain := template.DeepCopy()
-	for _, key := range slices.Concat(startLabels, dropLabels) {
+	for _, key := range startLabels {
 		delete(plain.Labels, key)
 	}
 	delete(plain.Annotations, kueue.WorkloadAnnotation)
 	plain.Spec.SchedulingGates = slices.DeleteFunc(plain.Spec.SchedulingGates, func(gate corev1.PodSchedulingGate) bool { return gate == topologyGate })
-	collapseEnv(plain.Spec.InitContainers)
-	collapseEnv(plain.Spec.Containers)
+	for _, containers := range [][]corev1.Container{plain.Spec.InitContainers, plain.Spec.Containers} {
+		collapseEnv(containers)
+		defaultProtocols(containers)
+	}
 	return *plain
+}
+
+// defaultProtocols does what Kueue's schema of a Workload does, and a job's may not.
+func defaultProtocols(containers []corev1.Container) {
+	for _, container := range containers {
+		for i, port := range container.Ports {
+			container.Ports[i].Protocol = cmp.Or(port.Protocol, corev1.ProtocolTCP)
+		}
+	}
 }
 
 // collapseEnv leaves each variable once, at its first position and with its last

@@ -13,6 +13,9 @@ import (
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 )
 
+// topologyPrefix starts each annotation that asks for a place.
+const topologyPrefix = kueue.Group + "/podset-"
+
 // topologyField is one part of a topology request, as a pod template and a Workload spell it.
 type topologyField struct{ annotation, name string }
 
@@ -46,6 +49,9 @@ func topologyRequest(template *corev1.PodTemplateSpec, numbering kueue.PodSetTop
 	if anywhere, err := strconv.ParseBool(template.Annotations[unconstrainedField.annotation]); err == nil {
 		request.Unconstrained = &anywhere
 	}
+	if equality.Semantic.DeepEqual(request, kueue.PodSetTopologyRequest{}) {
+		return nil
+	}
 	return &request
 }
 
@@ -67,7 +73,7 @@ func requestOf(podSet *kueue.PodSet) kueue.PodSetTopologyRequest {
 // topology request, and are not.
 func UnknownTopologyAnnotations(template *corev1.PodTemplateSpec) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(template.Annotations)), func(key string) bool {
-		return !strings.HasPrefix(key, kueue.Group+"/podset-") ||
+		return !strings.HasPrefix(key, topologyPrefix) ||
 			slices.ContainsFunc(topologyFields, func(f topologyField) bool { return f.annotation == key })
 	})
 }

@@ -30,6 +30,16 @@ func TopologyRequestFaults(podSets []kueue.PodSet, path *field.Path) (errs field
 	return errs
 }
 
+// NewTopologyFaults returns the faults in job's topology annotations that old, which may
+// be nil, did not have. templates says where a job has the template of each pod set.
+func NewTopologyFaults(job, old Job, templates func(Job) []*field.Path) field.ErrorList {
+	errs := topologyAnnotationFaults(job.PodSets(), templates(job)...)
+	if old != nil && len(errs) > 0 {
+		errs = NewFaults(errs, topologyAnnotationFaults(old.PodSets(), templates(old)...))
+	}
+	return errs
+}
+
 // topologyAnnotationFaults judges the annotations behind the requests of a job's pod
 // sets. templates says where the job has the template of each.
 func topologyAnnotationFaults(podSets []kueue.PodSet, templates ...*field.Path) (errs field.ErrorList) {

@@ -83,7 +83,7 @@ func TestOnlyPlacedPodsAreGated(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		return batchJob{job.Start(podSets)[0].After.(*batchv1.Job)}
+		return batchJob{Job: job.Start(podSets)[0].After.(*batchv1.Job)}
 	}
 	assigned := &wl.Status.Admission.PodSetAssignments[0]
 
@@ -91,9 +91,9 @@ func TestOnlyPlacedPodsAreGated(t *testing.T) {
 	started := start(job)
 	expect(t, "gates once placed", started.Spec.Template.Spec.SchedulingGates, []corev1.PodSchedulingGate{own, topologyGate})
 	expect(t, "mismatch", Mismatch(started, wl), "")
-	expect(t, "gates of a copy", started.Copy(wl.Spec.PodSets).(*batchv1.Job).Spec.Template.Spec.SchedulingGates, []corev1.PodSchedulingGate{own})
+	expect(t, "gates of a copy", started.Copy(wl.Spec.PodSets)[0].(*batchv1.Job).Spec.Template.Spec.SchedulingGates, []corev1.PodSchedulingGate{own})
 	for what, podSets := range map[string][]kueue.PodSet{"with": wl.Spec.PodSets, "without": nil} {
-		stopped := batchJob{started.Stop(podSets)[0].After.(*batchv1.Job)}
+		stopped := batchJob{Job: started.Stop(podSets)[0].After.(*batchv1.Job)}
 		restored := stopped.Stop(podSets)[0].After.(*batchv1.Job)
 		expect(t, "gates after a stop "+what+" the Workload", restored.Spec.Template.Spec.SchedulingGates, []corev1.PodSchedulingGate{own})
 	}

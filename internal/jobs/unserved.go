@@ -39,17 +39,26 @@ var (
 // the objects that it makes.
 func QueuedWhole(kind schema.GroupKind) bool { return slices.Contains(queuedWhole, kind) }
 
-// Unserved reports whether kind is one that Kueue can queue, and that nothing on
-// this cluster does.
+// Unserved reports whether kind is one that Kueue can queue or that has a definition,
+// and that nothing on this cluster queues.
 func (r *Registry) Unserved(kind schema.GroupKind) bool {
-	return (QueuedWhole(kind) || slices.Contains(queuedByPod, kind)) && !r.External(kind) && r.Lookup(kind.WithVersion("")) == nil
+	if entry, defined := r.Entry(kind); defined {
+		return entry.State == Blocked && !r.External(kind)
+	}
+	return (QueuedWhole(kind) || slices.Contains(queuedByPod, kind)) && !r.External(kind)
 }
 
 // External reports whether another controller makes the Workloads of kind, and
 // starts and stops its jobs.
-func (r *Registry) External(kind schema.GroupKind) bool { return slices.Contains(r.external, kind) }
+func (r *Registry) External(kind schema.GroupKind) bool {
+	if entry, defined := r.Entry(kind); defined {
+		return entry.Kind.Traits().External
+	}
+	return slices.Contains(r.external, kind)
+}
 
-// UnservedOwner returns the job of a Workload that Kueue left behind, or nil.
+// UnservedOwner returns the job of a Workload whose kind is not served, as when
+// Kueue left it behind, or nil.
 //
 // Nobody would start or stop such a job. Its Workload is therefore charged for
 // the quota that it holds, and is otherwise left as it is.

@@ -269,9 +269,9 @@ func TestFindings(t *testing.T) {
 			s.kueue.configure(t, "integrations: {externalFrameworks: [AppWrapper.v1beta2.workload.codeflare.dev]}")
 			s.regatta.config = s.kueue.config
 		}, ""},
-		"a default queue for Pods": {Takeover, func(s *State) {
+		"a default queue for StatefulSets": {Takeover, func(s *State) {
 			s.queues = []kueue.LocalQueue{{ObjectMeta: metav1.ObjectMeta{Name: "default"}}}
-			s.kueue.configure(t, "integrations: {frameworks: [batch/job, pod]}")
+			s.kueue.configure(t, "integrations: {frameworks: [batch/job, statefulset]}")
 		}, "forcible: Kueue also queues jobs that name no queue"},
 		"a default queue": {Takeover, func(s *State) {
 			s.queues = []kueue.LocalQueue{{ObjectMeta: metav1.ObjectMeta{Namespace: "team", Name: "default"}}}

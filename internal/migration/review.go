@@ -15,7 +15,7 @@ import (
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
 	"github.com/regatta-fleet/regatta/internal/configuration"
-	"github.com/regatta-fleet/regatta/internal/jobs"
+	"github.com/regatta-fleet/regatta/internal/jobs/frameworks"
 )
 
 // podsReadyByDefault is the first release of Kueue that turns waitForPodsReady on unasked.
@@ -107,7 +107,7 @@ func (p *Plan) reviewUnlabelled(s *State) {
 	}
 	cause := strings.Join(causes, " and ")
 	p.note("Jobs that name no queue are queued, because of %s. While Regatta is down, a new one starts unqueued. Kueue refuses it.", cause)
-	if unserved := slices.DeleteFunc(slices.Clone(theirs.Integrations.Frameworks), jobs.Supports); len(unserved) > 0 {
+	if unserved := slices.DeleteFunc(slices.Clone(theirs.Integrations.Frameworks), frameworks.Supports); len(unserved) > 0 {
 		p.object("Kueue also queues jobs that name no queue, because of %s. Under Regatta, those of these frameworks "+
 			"would run outside any quota: %s. Take them out of Kueue's integrations.frameworks first.", cause, some(unserved))
 	}
@@ -202,7 +202,7 @@ func (p *Plan) reviewWorkloads(s *State) {
 	if serving == nil {
 		serving = s.kueue.settings()
 	}
-	kinds := jobs.NewRegistry(serving.Integrations.Frameworks, serving.Integrations.ExternalFrameworks...)
+	kinds := frameworks.Registry(serving)
 	var unserved []string
 	for i := range s.workloads {
 		wl := &s.workloads[i]

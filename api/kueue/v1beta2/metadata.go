@@ -27,6 +27,26 @@ const (
 	ProvisioningRequestAnnotationPrefix = "provreq." + Group + "/"
 )
 
+// Labels and annotations that make one job of several Pods.
+const (
+	// PodGroupNameLabel names a Pod's group, and that group's Workload.
+	PodGroupNameLabel = Group + "/pod-group-name"
+	// PodGroupNameAnnotation may be given instead of the label.
+	PodGroupNameAnnotation = PodGroupNameLabel
+	// PodGroupTotalCountAnnotation says how many Pods the group has.
+	PodGroupTotalCountAnnotation = Group + "/pod-group-total-count"
+	// PodGroupPodIndexLabelAnnotation names the label that has each Pod's rank.
+	PodGroupPodIndexLabelAnnotation = Group + "/pod-group-pod-index-label"
+	// RetriableInGroupAnnotation, if "false" on any Pod, says that no failed one will be replaced.
+	RetriableInGroupAnnotation = Group + "/retriable-in-group"
+	// RoleHashAnnotation names a Pod's pod set. By default it is a hash of the Pod's shape.
+	RoleHashAnnotation = Group + "/role-hash"
+	// IsGroupWorkloadAnnotation is "true" on a group's Workload.
+	IsGroupWorkloadAnnotation = Group + "/is-group-workload"
+	// SuspendedByParentAnnotation, on a pod template, names the framework that has its Pods queued.
+	SuspendedByParentAnnotation = Group + "/pod-suspending-parent"
+)
+
 // Annotations on a pod template that ask for a place in a Topology.
 const (
 	PodSetRequiredTopologyAnnotation      = Group + "/podset-required-topology"

@@ -21,7 +21,18 @@ const (
 	// start it. A create that lands late is then never started by a later
 	// Workload of the same name.
 	WorkloadUIDAnnotation = Group + "/workload-uid"
+
+	// SourceUIDAnnotation, on a Pod, holds the UID of the hub's Pod that it runs for.
+	SourceUIDAnnotation = Group + "/source-uid"
 )
+
+// JobKindAnnotation, on a Workload copy, names the kind of job that will follow it,
+// as Kind.group. A worker that does not queue that kind refuses the copy.
+const JobKindAnnotation = Group + "/job-kind"
+
+// ResultAnnotation, on a hub's job, holds a result that its status cannot show,
+// because its copy was deleted before the hub had read it.
+const ResultAnnotation = Group + "/result"
 
 // FlavorsAnnotation, on a Workload, names the only flavor that each resource of
 // each pod set may get, as in {"main":{"cpu":"spot"}}. A hub sets it on its copies.

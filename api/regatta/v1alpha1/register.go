@@ -14,7 +14,7 @@ var GroupVersion = schema.GroupVersion{Group: Group, Version: "v1alpha1"}
 
 // AddToScheme registers every kind of this API.
 func AddToScheme(scheme *runtime.Scheme) error {
-	scheme.AddKnownTypes(GroupVersion, &DispatchPolicy{}, &DispatchPolicyList{})
+	scheme.AddKnownTypes(GroupVersion, &DispatchPolicy{}, &DispatchPolicyList{}, &JobKind{}, &JobKindList{})
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil
 }

@@ -140,7 +140,8 @@ func (r *Reconciler) report(ctx context.Context, cluster *kueue.MultiKueueCluste
 		if err != nil {
 			return again, err
 		}
-		findings.PodsHidden, findings.Unserved = state.Connection.PodsHidden(), state.Connection.Unserved()
+		findings.PodsHidden = state.Connection.PodsHidden()
+		findings.Unserved, findings.Refusals = state.Connection.Unserved()
 		ShowConnected(updated, state.Connection.Unreadable(), findings, now)
 		again = now.Add(reviewInterval)
 	case state.Problem != nil:

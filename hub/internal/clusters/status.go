@@ -24,8 +24,8 @@ type Findings struct {
 	// Busy says that a worker which is to be drained may still have a run.
 	Busy bool
 
-	// Unserved names the kinds of job that it does not have.
-	Unserved []string
+	// Unserved names the kinds of job that it does not have, and Refusals say why the hub cannot use others.
+	Unserved, Refusals []string
 
 	// PodsHidden says that the hub may not list Pods there.
 	PodsHidden bool
@@ -43,6 +43,9 @@ func ShowConnected(cluster *kueue.MultiKueueCluster, unreadable []string, findin
 	}
 	if len(findings.Unserved) > 0 {
 		message += fmt.Sprintf(" The worker does not serve %s, so it gets no such jobs.", strings.Join(findings.Unserved, ", "))
+	}
+	for _, refusal := range findings.Refusals {
+		message += fmt.Sprintf(" It gets no jobs of one kind, because %s.", refusal)
 	}
 	if findings.PodsHidden {
 		message += " It cannot confirm that a stopped run's Pods are gone, only that its job is: let it list pods there."

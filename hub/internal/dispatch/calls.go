@@ -9,10 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/fields"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
@@ -24,11 +22,6 @@ import (
 
 // errUnconfirmed means that the hub's API server did not bear out its cache.
 var errUnconfirmed = errors.New("the hub Workload is not as it was observed")
-
-var livePods = fields.AndSelectors(
-	fields.OneTermNotEqualSelector("status.phase", string(corev1.PodSucceeded)),
-	fields.OneTermNotEqualSelector("status.phase", string(corev1.PodFailed)),
-)
 
 // send makes call in the background, and asks for another decision when it ends.
 func (d *Dispatcher) send(ctx context.Context, seen *observation, call race.Call) {
@@ -70,29 +63,33 @@ func (d *Dispatcher) perform(ctx context.Context, worker client.Client, seen *ob
 		return nil, errUnconfirmed
 	}
 	if call.Verb == race.Look {
-		return seen.look(ctx, worker)
+		return d.look(ctx, worker, seen)
 	}
+	if err := layGroundwork(ctx, worker, call.Groundwork); err != nil {
+		return nil, err
+	}
+	for _, part := range append([]jobs.Object{call.Object}, call.Rest...) {
+		switch err := write(ctx, worker, call, part); {
+		case apierrors.IsAlreadyExists(err):
+			return d.lookAtNamesake(ctx, worker, seen, part, err)
+		case err != nil:
+			return nil, err
+		}
+	}
+	return nil, nil
+}
 
+// write makes call's request for one of its objects.
+func write(ctx context.Context, worker client.Client, call race.Call, part jobs.Object) error {
 	// A client decodes its reply into the object, which here may be a cache's.
-	object, _ := call.Object.DeepCopyObject().(client.Object)
+	object, _ := part.DeepCopyObject().(client.Object)
 	switch call.Verb {
 	case race.Offer, race.Launch:
-		if err := layGroundwork(ctx, worker, call.Groundwork); err != nil {
-			return nil, err
-		}
-		err := worker.Create(ctx, object)
-		if !apierrors.IsAlreadyExists(err) {
-			return nil, err
-		}
-		sighting, lookErr := seen.look(ctx, worker)
-		if lookErr != nil {
-			return nil, lookErr
-		}
-		return sighting, err
+		return worker.Create(ctx, object)
 	case race.Amend:
-		return nil, writes.Object(ctx, worker, object, call.Edited)
+		return writes.Object(ctx, worker, object, call.Edited)
 	case race.SetGate:
-		return nil, writes.Status(ctx, worker, object, call.Edited)
+		return writes.Status(ctx, worker, object, call.Edited)
 	default:
 		only, propagation := client.Preconditions{UID: new(object.GetUID())}, metav1.DeletePropagationBackground
 		if call.Verb != race.Discard {
@@ -101,7 +98,7 @@ func (d *Dispatcher) perform(ctx context.Context, worker client.Client, seen *ob
 		if call.Verb == race.Stop {
 			propagation = metav1.DeletePropagationForeground
 		}
-		return nil, worker.Delete(ctx, object, only, client.PropagationPolicy(propagation))
+		return worker.Delete(ctx, object, only, client.PropagationPolicy(propagation))
 	}
 }
 
@@ -118,74 +115,17 @@ func layGroundwork(ctx context.Context, worker client.Client, objects []jobs.Obj
 	return nil
 }
 
-// confirmed reports whether the hub's API server has the Workload as it was seen.
+// confirmed reports whether the hub's API server has the Workload, and the parts of its job, as they were seen.
 func (d *Dispatcher) confirmed(ctx context.Context, seen *observation) bool {
 	stored, err := getWorkload(ctx, d.uncached, seen.key)
 	if err != nil || stored == nil || seen.Workload == nil {
 		return err == nil && stored == seen.Workload
 	}
-	return stored.ResourceVersion == seen.Workload.ResourceVersion
-}
-
-// look reads the copy, then the job, then its Pods. In that order, whatever could
-// start the next of them was already found gone.
-func (o *observation) look(ctx context.Context, worker client.Client) (*race.Sighting, error) {
-	var (
-		sighting race.Sighting
-		err      error
-	)
-	if sighting.Copy, err = getWorkload(ctx, worker, o.key); err != nil {
-		return nil, err
+	if stored.ResourceVersion != seen.Workload.ResourceVersion || !seen.owner.Group || seen.Job == nil {
+		return stored.ResourceVersion == seen.Workload.ResourceVersion
 	}
-	named, err := o.namedJob()
-	if named == nil {
-		return &sighting, err
-	}
-	if sighting.Job, err = getJob(ctx, worker, named.Kind(), client.ObjectKeyFromObject(named.Object())); err != nil {
-		return nil, err
-	}
-
-	pods := &metav1.PartialObjectMetadataList{}
-	pods.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("PodList"))
-	err = worker.List(ctx, pods, client.InNamespace(o.key.Namespace),
-		client.MatchingLabels(named.PodLabels()), client.MatchingFieldsSelector{Selector: livePods})
-	if err != nil && !apierrors.IsForbidden(err) {
-		return nil, err
-	}
-	for i := range pods.Items {
-		sighting.Pods = append(sighting.Pods, podOf(&pods.Items[i]))
-	}
-	return &sighting, nil
-}
-
-// namedJob returns a job that has at least the kind and the name to look for, or
-// nil if the Workload has lost its owner and no worker shows a job for it.
-func (o *observation) namedJob() (jobs.Job, error) {
-	if o.Job != nil {
-		return o.Job, nil
-	}
-	if o.kind != nil {
-		object := o.kind.NewObject()
-		object.SetNamespace(o.jobKey.Namespace)
-		object.SetName(o.jobKey.Name)
-		return o.kind.Read(object)
-	}
-	var named jobs.Job
-	if i := slices.IndexFunc(o.Sites, func(site race.Site) bool { return site.Job != nil }); i >= 0 {
-		named = o.Sites[i].Job
-	}
-	return named, nil
-}
-
-func podOf(object metav1.Object) race.Pod {
-	pod := race.Pod{Name: object.GetName()}
-	if owner := metav1.GetControllerOf(object); owner != nil {
-		pod.Owner = owner.UID
-	}
-	if due := object.GetDeletionTimestamp(); due != nil {
-		pod.Due = due.Time
-	}
-	return pod
+	job, err := d.jobs.Uncached().Get(ctx, seen.owner)
+	return err == nil && job != nil && slices.EqualFunc(job.Parts(), seen.Job.Parts(), func(a, b jobs.Object) bool { return a.GetUID() == b.GetUID() })
 }
 
 func resultOf(call race.Call, sighting *race.Sighting, err error) race.Result {
@@ -194,6 +134,8 @@ func resultOf(call race.Call, sighting *race.Sighting, err error) race.Result {
 	switch {
 	case err == nil:
 		return race.Result{Reply: race.Done, Sighting: sighting}
+	case errors.Is(err, errNameTaken):
+		return race.Result{Reply: race.Denied, Denial: err.Error()}
 	case errors.Is(err, errUnconfirmed), apierrors.IsAlreadyExists(err), apierrors.IsConflict(err), apierrors.IsNotFound(err) && !creates:
 		return race.Result{Reply: race.Outdated, Sighting: sighting}
 	case creates && errors.As(err, &status) && slices.Contains(denials, status.Status().Code):

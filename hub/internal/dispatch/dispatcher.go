@@ -24,6 +24,7 @@ import (
 	"github.com/regatta-fleet/regatta/hub/internal/placement"
 	"github.com/regatta-fleet/regatta/hub/internal/race"
 	"github.com/regatta-fleet/regatta/internal/jobs"
+	"github.com/regatta-fleet/regatta/internal/jobstore"
 	"github.com/regatta-fleet/regatta/internal/metrics"
 	"github.com/regatta-fleet/regatta/internal/workload"
 	"github.com/regatta-fleet/regatta/internal/writes"
@@ -42,6 +43,7 @@ type Dispatcher struct {
 
 	events    events.EventRecorder
 	kinds     *jobs.Registry
+	jobs      *jobstore.Store
 	fleet     *fleet.Fleet
 	hub       race.Hub
 	namespace string
@@ -145,8 +147,8 @@ func (d *Dispatcher) remember(seen *observation, plan race.Plan) {
 
 // store makes the plan's writes to the hub, and leaves the stored Workload in seen.
 func (d *Dispatcher) store(ctx context.Context, seen *observation, plan race.Plan) error {
-	for _, edit := range plan.JobEdits {
-		if err := writes.Status(writes.Urgent(ctx), d.client, edit.Before, edit.After); err != nil {
+	if len(plan.JobEdits) > 0 {
+		if err := d.jobs.Apply(writes.Urgent(ctx), seen.Job.Kind(), plan.JobEdits); err != nil {
 			return err
 		}
 	}

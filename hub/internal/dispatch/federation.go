@@ -22,7 +22,7 @@ func (d *Dispatcher) Reserving(wl *kueue.Workload) (abandon func()) {
 	d.lineUp(context.Background())
 	ctx, cancel := context.WithTimeout(context.Background(), hookTimeout)
 	defer cancel()
-	seen, err := d.observeAround(ctx, d.client, wl)
+	seen, err := d.observeAround(ctx, wl)
 	if err != nil || !race.Racing(wl, seen.Check) {
 		return nil
 	}
@@ -80,7 +80,7 @@ func (d *Dispatcher) Class(wl *kueue.Workload) string {
 	ctx, cancel := context.WithTimeout(context.Background(), hookTimeout)
 	defer cancel()
 	seen := &observation{key: client.ObjectKeyFromObject(wl), World: race.World{Workload: wl}}
-	if err := d.observeJob(ctx, d.cache, seen); err != nil {
+	if err := seen.findJob(ctx, d.kinds, d.jobs, d.jobs.Uncached()); err != nil {
 		return string(wl.UID)
 	}
 	return race.Class(seen.World)
@@ -115,5 +115,5 @@ func (d *Dispatcher) suppose(wl *kueue.Workload, admission *kueue.Admission, cq 
 		}
 	}
 	workload.ListChecks(supposed, cq, time.Now())
-	return d.observeAround(ctx, d.cache, supposed)
+	return d.observeAround(ctx, supposed)
 }

@@ -99,7 +99,7 @@ func (d *Dispatcher) lineUp(ctx context.Context) {
 			return
 		}
 		for _, wl := range all {
-			if seen, err := d.observeAround(ctx, d.cache, wl); err == nil && race.Racing(wl, seen.Check) {
+			if seen, err := d.observeAround(ctx, wl); err == nil && race.Racing(wl, seen.Check) {
 				d.mu.Lock()
 				d.decide(seen)
 				d.mu.Unlock()

@@ -18,6 +18,7 @@ import (
 	"github.com/regatta-fleet/regatta/hub/internal/placement"
 	"github.com/regatta-fleet/regatta/hub/internal/race"
 	"github.com/regatta-fleet/regatta/internal/jobs"
+	"github.com/regatta-fleet/regatta/internal/jobstore"
 )
 
 // observation is a race.World, and what it takes to act on a plan for it.
@@ -25,9 +26,8 @@ type observation struct {
 	race.World
 	key types.NamespacedName
 
-	// kind and jobKey name the Workload's owner, even if the hub no longer has it.
-	kind   jobs.Kind
-	jobKey types.NamespacedName
+	// owner names the Workload's job if its kind is served, even if the hub no longer has it.
+	owner jobs.Ref
 
 	// connections are the ones whose caches the plan is decided on.
 	connections map[string]*fleet.Connection
@@ -39,20 +39,20 @@ func (d *Dispatcher) observe(ctx context.Context, key types.NamespacedName) (*ob
 		return nil, err
 	}
 	if wl != nil {
-		return d.observeAround(ctx, d.client, wl)
+		return d.observeAround(ctx, wl)
 	}
 	seen := &observation{key: key}
 	return seen, d.observeFleet(ctx, seen, checks.Fleet{})
 }
 
-// observeAround gathers what the hub has to go with wl, and reads its job through reader.
-func (d *Dispatcher) observeAround(ctx context.Context, reader client.Reader, wl *kueue.Workload) (*observation, error) {
+// observeAround gathers what the hub has to go with wl.
+func (d *Dispatcher) observeAround(ctx context.Context, wl *kueue.Workload) (*observation, error) {
 	check, members, err := checks.Find(ctx, d.cache, wl)
 	if err != nil {
 		return nil, err
 	}
 	seen := &observation{key: client.ObjectKeyFromObject(wl), World: race.World{Workload: wl, Check: check, Policy: members.Policy}}
-	if err := d.observeJob(ctx, reader, seen); err != nil {
+	if err := seen.findJob(ctx, d.kinds, d.jobs, d.jobs.Uncached()); err != nil {
 		return nil, err
 	}
 	if seen.Policy.Namespaces != nil {
@@ -72,25 +72,24 @@ func (d *Dispatcher) observeAround(ctx context.Context, reader client.Reader, wl
 	return seen, d.observeFleet(ctx, seen, members)
 }
 
-func (d *Dispatcher) observeJob(ctx context.Context, reader client.Reader, seen *observation) error {
-	kind, owner := d.kinds.Owner(seen.Workload)
-	if kind == nil {
+func (o *observation) findJob(ctx context.Context, kinds *jobs.Registry, cached, uncached jobstore.Reader) error {
+	owner, owned := jobs.OwnerOf(o.Workload)
+	if !owned || kinds.Lookup(owner.Kind) == nil {
 		return nil
 	}
-	seen.Served, seen.kind = true, kind
-	seen.jobKey = types.NamespacedName{Namespace: seen.key.Namespace, Name: owner.Name}
+	o.Served, o.owner = true, owner
 
-	readers := []client.Reader{reader}
-	if race.NeedsProofOfNoJob(seen.Workload) {
-		readers = append(readers, d.uncached)
+	readers := []jobstore.Reader{cached}
+	if race.NeedsProofOfNoJob(o.Workload) {
+		readers = append(readers, uncached)
 	}
 	for _, reader := range readers {
-		job, err := getJob(ctx, reader, kind, seen.jobKey)
+		job, err := reader.Get(ctx, owner)
 		if err != nil {
 			return err
 		}
-		if job != nil && job.Object().GetUID() == owner.UID {
-			seen.Job = job
+		if job != nil && jobs.Owns(job, o.Workload) {
+			o.Job = job
 			break
 		}
 	}
@@ -121,7 +120,7 @@ func (d *Dispatcher) observeFleet(ctx context.Context, seen *observation, member
 		site, state, maintenance := &seen.Sites[at], d.fleet.State(cluster.Name), clusters.MaintenanceOf(cluster)
 		site.Contact, site.Since = clusters.ContactOf(cluster, state), state.Since
 		site.Labels, site.Cordoned, site.DrainAt = cluster.Labels, maintenance.Cordoned, maintenance.DrainAt
-		site.LacksKind = seen.kind != nil && state.Connection != nil && !state.Connection.Serves(seen.kind)
+		site.LacksKind = state.Connection != nil && state.Connection.Lacks(seen.owner.Kind)
 		seen.connections[cluster.Name] = state.Connection
 	}
 	return nil
@@ -134,8 +133,8 @@ func (o *observation) view(site *race.Site) {
 		return
 	}
 	site.Copy, site.Job = connection.Copy(o.key), connection.JobFor(o.key)
-	if site.Job == nil && o.kind != nil {
-		site.Job = connection.Job(o.kind, o.jobKey)
+	if site.Job == nil {
+		site.Job = connection.Job(o.owner)
 	}
 }
 
@@ -163,13 +162,4 @@ func getWorkload(ctx context.Context, reader client.Reader, key types.Namespaced
 		return nil, client.IgnoreNotFound(err)
 	}
 	return wl, nil
-}
-
-// getJob returns nil if there is no such job.
-func getJob(ctx context.Context, reader client.Reader, kind jobs.Kind, key types.NamespacedName) (jobs.Job, error) {
-	object := kind.NewObject()
-	if err := reader.Get(ctx, key, object); err != nil {
-		return nil, client.IgnoreNotFound(err)
-	}
-	return kind.Read(object)
 }

@@ -12,6 +12,7 @@ import (
 	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
 	"github.com/regatta-fleet/regatta/hub/internal/race"
 	"github.com/regatta-fleet/regatta/internal/jobs"
+	"github.com/regatta-fleet/regatta/internal/jobstore"
 )
 
 // A real server's cache cannot be made to lag on demand.
@@ -36,9 +37,9 @@ func TestADeletedWorkloadFindsTheJobThatTheCacheLacks(t *testing.T) {
 			if test.deleted {
 				wl.DeletionTimestamp = new(metav1.Now())
 			}
-			d := &Dispatcher{kinds: jobs.NewRegistry([]string{"batch/job"}), uncached: holding(test.stored)}
+			kinds := jobs.NewRegistry(nil, jobs.Batch)
 			seen := &observation{key: client.ObjectKeyFromObject(wl), World: race.World{Workload: wl}}
-			if err := d.observeJob(t.Context(), holding(test.cached), seen); err != nil {
+			if err := seen.findJob(t.Context(), kinds, jobstore.Uncached(kinds, holding(test.cached)), jobstore.Uncached(kinds, holding(test.stored))); err != nil {
 				t.Fatal(err)
 			}
 			if found := seen.Job != nil; found != test.found {

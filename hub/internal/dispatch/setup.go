@@ -21,11 +21,11 @@ import (
 	"github.com/regatta-fleet/regatta/hub/internal/fleet"
 	"github.com/regatta-fleet/regatta/hub/internal/placement"
 	"github.com/regatta-fleet/regatta/hub/internal/race"
-	"github.com/regatta-fleet/regatta/internal/jobs"
+	"github.com/regatta-fleet/regatta/internal/jobstore"
 )
 
 // Setup adds the dispatcher and its sweep to mgr.
-func Setup(ctx context.Context, mgr manager.Manager, cfg *config.Configuration, kinds *jobs.Registry, workers *fleet.Fleet) (*Dispatcher, error) {
+func Setup(ctx context.Context, mgr manager.Manager, cfg *config.Configuration, store *jobstore.Store, workers *fleet.Fleet) (*Dispatcher, error) {
 	hub, err := identify(ctx, mgr.GetAPIReader(), cfg)
 	if err != nil {
 		return nil, err
@@ -33,7 +33,7 @@ func Setup(ctx context.Context, mgr manager.Manager, cfg *config.Configuration, 
 	d := &Dispatcher{
 		client: mgr.GetClient(), cache: mgr.GetCache(), uncached: mgr.GetAPIReader(),
 		events: mgr.GetEventRecorder("regatta"),
-		kinds:  kinds, fleet: workers, hub: hub, namespace: cfg.Namespace, fairSharing: cfg.FairSharing != nil,
+		kinds:  store.Kinds(), jobs: store, fleet: workers, hub: hub, namespace: cfg.Namespace, fairSharing: cfg.FairSharing != nil,
 		queue: priorityqueue.New("dispatch", func(options *priorityqueue.Opts[reconcile.Request]) {
 			options.RateLimiter = workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](5*time.Millisecond, 10*time.Second)
 		}),

@@ -15,13 +15,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
-	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
 	"github.com/regatta-fleet/regatta/hub/internal/clusters"
-	"github.com/regatta-fleet/regatta/internal/index"
-	"github.com/regatta-fleet/regatta/internal/jobs"
+	"github.com/regatta-fleet/regatta/internal/jobstore"
 	"github.com/regatta-fleet/regatta/internal/workload"
 )
 
@@ -36,7 +34,7 @@ func (d *Dispatcher) watch(mgr manager.Manager) error {
 		return []reconcile.Request{{NamespacedName: wholeLine}}
 	})
 	specChanged := builder.WithPredicates(predicate.GenerationChangedPredicate{})
-	c, err := builder.ControllerManagedBy(mgr).Named("dispatch").
+	return builder.ControllerManagedBy(mgr).Named("dispatch").
 		For(&kueue.Workload{}, builder.WithPredicates(predicate.Or(matches(concernsFleet), changes(concernsFleet)))).
 		Watches(&kueue.AdmissionCheck{}, on(d.revisitCheck), specChanged).
 		Watches(&kueue.MultiKueueConfig{}, on(d.revisitConfig), specChanged).
@@ -46,19 +44,15 @@ func (d *Dispatcher) watch(mgr manager.Manager) error {
 		Watches(&kueue.ClusterQueue{}, line, specChanged).
 		Watches(&kueue.Cohort{}, line, specChanged).
 		Watches(&corev1.Namespace{}, everything, builder.WithPredicates(changes(isPaused), matches(d.isOwnNamespace))).
+		WatchesRawSource(d.jobs.Workloads(d.cache, func(wl *kueue.Workload, _ bool) bool { return concernsFleet(wl) && !workload.IsFinished(wl) })).
+		WatchesRawSource(jobstore.Rekinded(d.kinds, d.cache)).
 		WithOptions(controller.Options{
 			MaxConcurrentReconciles: concurrency,
 			NewQueue: func(string, workqueue.TypedRateLimiter[reconcile.Request]) workqueue.TypedRateLimitingInterface[reconcile.Request] {
 				return d.queue
 			},
 		}).
-		Build(d)
-	if err != nil {
-		return err
-	}
-	return d.kinds.Watch(func(kind jobs.Kind) error {
-		return c.Watch(source.Kind[client.Object](mgr.GetCache(), kind.NewObject(), handler.EnqueueRequestsFromMapFunc(d.workloadsOf)))
-	})
+		Complete(d)
 }
 
 // on handles each event with a function that asks for its own decisions.
@@ -67,13 +61,6 @@ func on(react func(context.Context, client.Object)) handler.EventHandler {
 		react(ctx, object)
 		return nil
 	})
-}
-
-func (d *Dispatcher) workloadsOf(ctx context.Context, job client.Object) (requests []reconcile.Request) {
-	for _, wl := range d.concerned(ctx, client.InNamespace(job.GetNamespace()), client.MatchingFields{index.WorkloadOwner: string(job.GetUID())}) {
-		requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(wl)})
-	}
-	return requests
 }
 
 // concerned returns the hub's unfinished Workloads that may have to do with a worker.

@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net"
@@ -9,14 +10,13 @@ import (
 	"sync/atomic"
 	"time"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/connrotation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
-	"github.com/regatta-fleet/regatta/internal/jobs"
+	"github.com/regatta-fleet/regatta/internal/jobstore"
 	"github.com/regatta-fleet/regatta/internal/writes"
 )
 
@@ -31,14 +31,16 @@ type Connection struct {
 	// onClose has a function called when the stretch ends, unless it is stopped first.
 	onClose func(func()) (stop func() bool)
 
+	// ours selects the objects to cache, handler hears of them, and fail ends the stretch.
+	ours    client.MatchingLabels
+	handler Handler
+	fail    func(error)
+
 	copies *mirror
-	jobs   map[schema.GroupKind]*mirror
+	kinds  atomic.Pointer[kinds]
 	// queues are optional: without them the worker's room is unknown.
 	queues []*mirror
 	checks *mirror
-
-	// unserved are the kinds of job that the worker lacks. They are never started.
-	unserved []*mirror
 
 	podsHidden atomic.Bool
 }
@@ -80,35 +82,8 @@ func (c *Connection) Copy(key types.NamespacedName) *kueue.Workload {
 	return remote
 }
 
-// Job returns the cached job of that kind and name, or nil.
-func (c *Connection) Job(kind jobs.Kind, key types.NamespacedName) jobs.Job {
-	if m := c.jobs[kind.GVK().GroupKind()]; m != nil {
-		return m.read(m.get(key))
-	}
-	return nil
-}
-
-// JobFor returns a cached job that names that Workload, or nil.
-func (c *Connection) JobFor(workload types.NamespacedName) jobs.Job {
-	for _, m := range c.jobs {
-		if job := m.read(m.naming(workload)); job != nil {
-			return job
-		}
-	}
-	return nil
-}
-
 // Copies returns all cached Workloads.
 func (c *Connection) Copies() []client.Object { return c.copies.list() }
-
-// Jobs returns all cached jobs, of every kind.
-func (c *Connection) Jobs() []client.Object {
-	var all []client.Object
-	for _, m := range c.jobs {
-		all = append(all, m.list()...)
-	}
-	return all
-}
 
 // Unreadable returns the kinds of queue that the hub cannot watch on this worker.
 func (c *Connection) Unreadable() []string {
@@ -128,18 +103,6 @@ func (c *Connection) ShowsRoom() bool {
 	return !slices.ContainsFunc(c.queues, func(m *mirror) bool { return !m.current() })
 }
 
-// Serves reports whether the worker has that kind of job.
-func (c *Connection) Serves(kind jobs.Kind) bool { return c.jobs[kind.GVK().GroupKind()] != nil }
-
-// Unserved returns the kinds of job that the hub has and the worker lacks.
-func (c *Connection) Unserved() []string {
-	var names []string
-	for _, m := range c.unserved {
-		names = append(names, m.resource)
-	}
-	return names
-}
-
 // serve connects to a worker, calls connected, and returns why contact ended.
 func serve(ctx context.Context, name string, access *rest.Config, options Options, connected func(*Connection)) error {
 	ctx, fail := context.WithCancelCause(ctx)
@@ -155,55 +118,38 @@ func serve(ctx context.Context, name string, access *rest.Config, options Option
 	}
 
 	c := &Connection{
-		client: remote, lanes: writes.NewLanes(), jobs: map[schema.GroupKind]*mirror{},
-		onClose: func(f func()) func() bool { return context.AfterFunc(ctx, f) },
+		client: remote, lanes: writes.NewLanes(), onClose: func(f func()) func() bool { return context.AfterFunc(ctx, f) },
+		ours: client.MatchingLabels{kueue.MultiKueueOriginLabel: options.Origin}, handler: options.Opening(name), fail: fail,
 	}
+	c.kinds.Store(&kinds{})
 	go c.followPodAccess(ctx)
-	required, err := c.watch(ctx, options, options.Opening(name), fail)
-	if err != nil {
-		return err
+	c.watchQueueing(ctx)
+	if _, err := c.followKinds(ctx, options.Kinds); err != nil {
+		return cmp.Or(context.Cause(ctx), err)
 	}
-	if err := awaitSync(ctx, required, c.optional()); err != nil {
+	if err := awaitSync(ctx, c.required(), c.optional()); err != nil {
 		return err
 	}
 	connected(c)
-	return supervise(ctx, remote, required, c.unserved)
+	return c.supervise(ctx, options.Kinds, func() { options.Changed(name) })
 }
 
-// watch starts the caches, and returns those that the hub cannot do without.
-func (c *Connection) watch(ctx context.Context, options Options, handler Handler, fail func(error)) ([]*mirror, error) {
-	ours := client.MatchingLabels{kueue.MultiKueueOriginLabel: options.Origin}
-	c.copies = &mirror{resource: "workloads", object: &kueue.Workload{}, empty: &kueue.WorkloadList{}, only: ours, fail: fail}
-	required := []*mirror{c.copies}
-	for _, kind := range options.Kinds.Kinds() {
-		mapping, err := options.Mapper.RESTMapping(kind.GVK().GroupKind(), kind.GVK().Version)
-		if err != nil {
-			return nil, err
-		}
-		m := &mirror{
-			resource: mapping.Resource.GroupResource().String(),
-			kind:     kind, object: kind.NewObject(), empty: kind.NewList(), only: ours, fail: fail,
-		}
-		if m.isUnserved(ctx, c.client) {
-			c.unserved = append(c.unserved, m)
-			continue
-		}
-		c.jobs[kind.GVK().GroupKind()] = m
-		required = append(required, m)
-	}
+// watchQueueing starts the caches of Kueue's own kinds.
+func (c *Connection) watchQueueing(ctx context.Context) {
+	c.copies = &mirror{resource: "workloads", object: &kueue.Workload{}, empty: &kueue.WorkloadList{}, only: c.ours, fail: c.fail}
 	c.queues = []*mirror{
 		{resource: "clusterqueues", object: &kueue.ClusterQueue{}, empty: &kueue.ClusterQueueList{}},
 		{resource: "cohorts", object: &kueue.Cohort{}, empty: &kueue.CohortList{}},
 		{resource: "localqueues", object: &kueue.LocalQueue{}, empty: &kueue.LocalQueueList{}},
 	}
 	c.checks = &mirror{resource: "admissionchecks", object: &kueue.AdmissionCheck{}, empty: &kueue.AdmissionCheckList{}}
-	for _, m := range slices.Concat(required, c.optional()) {
-		if err := m.start(ctx, c.client, handler); err != nil {
-			return nil, err
-		}
+	for _, m := range append(c.optional(), c.copies) {
+		m.start(ctx, c.client, c.handler)
 	}
-	return required, nil
 }
+
+// required returns the caches that must follow the worker for it to count as connected.
+func (c *Connection) required() []*mirror { return append(c.kinds.Load().mirrors(), c.copies) }
 
 // dial returns a client with sockets of its own, since client-go would otherwise
 // hand the next connection the very socket that hung.
@@ -216,7 +162,7 @@ func dial(access *rest.Config, options Options) (remote client.WithWatch, hangUp
 		// This is the default. Naming it keeps the transport out of a global cache.
 		config.Proxy = http.ProxyFromEnvironment
 	}
-	remote, err = client.NewWithWatch(config, client.Options{Scheme: options.Scheme, Mapper: options.Mapper})
+	remote, err = client.NewWithWatch(config, client.Options{Scheme: options.Scheme, Mapper: jobstore.Mapper(options.Kinds, options.Mapper)})
 	if err != nil {
 		return nil, nil, fmt.Errorf("its credentials cannot be used: %w", err)
 	}

@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
+	"github.com/regatta-fleet/regatta/internal/jobs"
 )
 
 const (
@@ -44,16 +45,16 @@ func probe(ctx context.Context, remote client.Client, timeout time.Duration) err
 // awaitSync waits until the required caches are current, and briefly for the others.
 func awaitSync(ctx context.Context, required, optional []*mirror) error {
 	began, listedAt := time.Now(), time.Time{}
-	behind := func(m *mirror) bool { return !m.current() }
+	behind := func(m *mirror) bool { return !m.current() && m.refused() == nil }
 	err := wait.PollUntilContextTimeout(ctx, 10*time.Millisecond, syncTimeout, true, func(context.Context) (bool, error) {
-		if slices.ContainsFunc(required, func(m *mirror) bool { return !m.synced() }) {
+		if slices.ContainsFunc(required, func(m *mirror) bool { return !m.synced() && m.refused() == nil }) {
 			return false, nil
 		}
 		// A list may take long, but opening a watch does not.
 		if listedAt = cmp.Or(listedAt, time.Now()); time.Since(listedAt) > firstAnswerTime && slices.ContainsFunc(required, behind) {
 			return false, errStalled
 		}
-		pending := slices.ContainsFunc(optional, func(m *mirror) bool { return behind(m) && !m.failing.Load() })
+		pending := slices.ContainsFunc(optional, func(m *mirror) bool { return behind(m) && !m.failing() })
 		return !slices.ContainsFunc(required, behind) && (!pending || time.Since(began) > time.Second), nil
 	})
 	switch {
@@ -67,36 +68,25 @@ func awaitSync(ctx context.Context, required, optional []*mirror) error {
 
 var errStalled = errors.New("it answers requests, but its watches stall. Check that no proxy on the way holds back streamed responses")
 
-var errKindAppeared = errors.New("it has begun to serve another kind of job, so the hub connects anew")
-
-// isUnserved reports whether the worker says that it has no such kind as m's.
-func (m *mirror) isUnserved(ctx context.Context, remote client.Client) bool {
-	return apierrors.IsNotFound(within(ctx, firstAnswerTime, func(ctx context.Context) error {
-		list, _ := m.empty.DeepCopyObject().(client.ObjectList)
-		return remote.List(ctx, list, client.InNamespace(probeNamespace), client.Limit(1))
-	}))
-}
-
-// supervise returns once the worker fails a probe, a watch falls behind, or a missing kind appears.
-func supervise(ctx context.Context, remote client.Client, required, unserved []*mirror) error {
-	ticker := time.NewTicker(probeInterval)
-	defer ticker.Stop()
-	for {
+// supervise returns once the worker fails a probe, or a watch falls behind. Until then it
+// calls changed whenever the kinds of job that the hub can use there change.
+func (c *Connection) supervise(ctx context.Context, registry *jobs.Registry, changed func()) error {
+	for due := time.Tick(probeInterval); ; {
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)
-		case <-ticker.C:
+		case <-due:
 		}
-		err := probe(ctx, remote, probeTimeout)
-		switch {
-		case ctx.Err() != nil:
-			return context.Cause(ctx)
+		if err := probe(ctx, c.client, probeTimeout); err != nil {
+			return cmp.Or(context.Cause(ctx), err)
+		}
+		switch news, err := c.followKinds(ctx, registry); {
 		case err != nil:
-			return err
-		case slices.ContainsFunc(required, func(m *mirror) bool { return !m.current() }):
+			return cmp.Or(context.Cause(ctx), err)
+		case slices.ContainsFunc(c.required(), (*mirror).stalled):
 			return errStalled
-		case slices.ContainsFunc(unserved, func(m *mirror) bool { return !m.isUnserved(ctx, remote) }):
-			return errKindAppeared
+		case news:
+			changed()
 		}
 	}
 }

@@ -5,11 +5,10 @@ import (
 	"slices"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
 	"github.com/regatta-fleet/regatta/hub/internal/placement"
+	"github.com/regatta-fleet/regatta/internal/jobs"
 	"github.com/regatta-fleet/regatta/internal/workload"
 )
 
@@ -66,19 +65,17 @@ func (d *decision) contest() {
 // worker, and rejects it if it never will.
 func (d *decision) dispatchable() bool {
 	var why string
-	switch owner := metav1.GetControllerOf(d.wl); {
-	case owner == nil:
+	switch owner, owned := jobs.OwnerOf(d.wl); {
+	case !owned:
 		why = "It belongs to no job, so there is nothing to run on a worker. Submit a job with a queue label instead."
 	case !d.Served:
-		why = fmt.Sprintf("The hub does not serve the kind %q. See integrations.frameworks in its configuration.", owner.Kind)
+		why = fmt.Sprintf("The hub does not serve the kind %q. See integrations.frameworks in its configuration, or kubectl get jobkinds.", owner.Kind.Kind)
 	case d.Job == nil:
 		return false
-	case d.Job.ManagedBy() != kueue.MultiKueueControllerName:
-		why = fmt.Sprintf("Its job's spec.managedBy is not %q, so it would run on the hub as well. "+
-			"That field is set when a job is created for an existing MultiKueue queue and cannot change: create the job again.",
-			kueue.MultiKueueControllerName)
 	default:
-		return true
+		if why = d.Job.Undispatchable(); why == "" {
+			return true
+		}
 	}
 	d.answer(kueue.CheckStateRejected, why)
 	d.tell(Undispatched, "", why)
@@ -103,7 +100,7 @@ func (d *decision) heldByOtherHub() bool {
 
 // entry returns the copy with which s takes part in the present race, or nil.
 func (d *decision) entry(s *site) *kueue.Workload {
-	if s.copyClaim != Ours || s.removing() || attemptOf(s.Copy) != d.record.Attempt+1 || d.spoiled(s.Copy) != nil {
+	if s.copyClaim != Ours || s.removing() || jobs.Attempt(s.Copy) != d.record.Attempt+1 || d.spoiled(s.Copy) != nil {
 		return nil
 	}
 	return s.Copy
@@ -143,7 +140,7 @@ func (d *decision) ruleOutIfUnfit(s *site) {
 	case s.jobClaim == Foreign:
 		why = fmt.Sprintf("another job is already called %q", s.Job.Object().GetName())
 	// A copy from an earlier reservation may differ through no fault of the worker's.
-	case s.copyClaim == Ours && attemptOf(s.Copy) > d.record.Attempt && d.offered(s) && d.spoiled(s.Copy) != nil:
+	case s.copyClaim == Ours && jobs.Attempt(s.Copy) > d.record.Attempt && d.offered(s) && d.spoiled(s.Copy) != nil:
 		why = d.spoiled(s.Copy).what
 	default:
 		return
@@ -202,7 +199,7 @@ func (d *decision) crown(s *site) {
 
 	// The cache shows the copy, so only a call in flight still needs its turn.
 	s.busy = s.last.inFlight
-	d.call(s, Call{Verb: Launch, Object: d.Hub.jobCopy(d.Job, d.wl, d.record)})
+	d.call(s, callAbout(Launch, d.Hub.jobCopy(d.Job, d.wl, d.record), false))
 }
 
 // flavorMismatch says if the worker has given its copy another flavor than the hub charged.
@@ -240,7 +237,7 @@ func (d *decision) nominate(placed placement.Placement) {
 			d.restorePriority(s)
 			d.claim(s)
 		case s.Copy == nil:
-			d.call(s, Call{Verb: Offer, Object: d.Hub.workloadCopy(d.wl, d.record.Attempt+1, d.Flavors), Groundwork: d.groundwork(s)})
+			d.call(s, Call{Verb: Offer, Object: d.workloadCopy(), Groundwork: d.groundwork(s)})
 		}
 		if option.Standing == placement.Asked && s.Copy == nil {
 			d.wakeAt(d.Now.Add(s.Prospect.Patience))

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/utils/ptr"
 
@@ -42,14 +43,18 @@ func admittedCount(wl *kueue.Workload, podSet *kueue.PodSet) int32 {
 	return podSet.Count
 }
 
-// workloadCopy returns the copy of wl that competes for that attempt. Its gate is
+// workloadCopy returns the copy that competes for the next attempt. Its gate is
 // closed, so a worker admits it if it fits but preempts nobody until it is told to.
-func (h Hub) workloadCopy(wl *kueue.Workload, attempt int, flavors workload.Flavors) *kueue.Workload {
-	remote := &kueue.Workload{ObjectMeta: jobs.PortableMeta(wl), Spec: *wl.Spec.DeepCopy()}
-	remote.Spec.PodSets = admittedPodSets(wl)
+func (d *decision) workloadCopy() *kueue.Workload {
+	remote := &kueue.Workload{ObjectMeta: jobs.PortableMeta(d.wl), Spec: *d.wl.Spec.DeepCopy()}
+	remote.Spec.PodSets = admittedPodSets(d.wl)
 	remote.Spec.PreemptionGates = []kueue.PreemptionGate{{Name: kueue.MultiKueuePreemptionGate}}
-	h.mark(remote, wl, attempt)
-	workload.RequireFlavors(remote, flavors)
+	d.Hub.mark(remote, d.wl, d.record.Attempt+1)
+	// A worker cannot know which kinds other controllers serve there.
+	if kind := d.Job.Kind(); !kind.Traits().External {
+		remote.Annotations[regatta.JobKindAnnotation] = kind.GVK().GroupKind().String()
+	}
+	workload.RequireFlavors(remote, d.Flavors)
 	return remote
 }
 
@@ -73,25 +78,27 @@ func (d *decision) groundwork(s *site) []jobs.Object {
 	}}
 }
 
-// jobCopy returns the copy of job that runs under the Workload copy on record.
-func (h Hub) jobCopy(job jobs.Job, wl *kueue.Workload, record Record) jobs.Object {
-	remote := job.Copy(admittedPodSets(wl))
-	h.mark(remote, wl, record.Attempt)
-	remote.GetAnnotations()[regatta.WorkloadUIDAnnotation] = string(record.Copy)
-	remote.GetAnnotations()[kueue.PrebuiltWorkloadAnnotation] = wl.Name
-	// Older Kueue reads the label alone.
-	if len(wl.Name) <= validation.LabelValueMaxLength {
-		remote.GetLabels()[kueue.PrebuiltWorkloadLabel] = wl.Name
+// jobCopy returns the parts of the copy of job that runs under the Workload copy on record.
+func (h Hub) jobCopy(job jobs.Job, wl *kueue.Workload, record Record) []jobs.Object {
+	parts := job.Copy(admittedPodSets(wl))
+	for _, part := range parts {
+		h.mark(part, wl, record.Attempt)
+		part.SetAnnotations(labels.Merge(part.GetAnnotations(), labels.Set{
+			regatta.WorkloadUIDAnnotation: string(record.Copy), kueue.PrebuiltWorkloadAnnotation: wl.Name,
+		}))
+		// Older Kueue reads the label alone.
+		if len(wl.Name) <= validation.LabelValueMaxLength {
+			part.SetLabels(labels.Merge(part.GetLabels(), labels.Set{kueue.PrebuiltWorkloadLabel: wl.Name}))
+		}
 	}
-	return remote
+	return parts
 }
 
 func (h Hub) mark(remote metav1.Object, wl *kueue.Workload, attempt int) {
-	remote.GetLabels()[kueue.MultiKueueOriginLabel] = h.Origin
-	marks := remote.GetAnnotations()
-	marks[regatta.HubAnnotation] = string(h.ID)
-	marks[regatta.HubUIDAnnotation] = string(wl.UID)
-	marks[regatta.AttemptAnnotation] = strconv.Itoa(attempt)
+	remote.SetLabels(labels.Merge(remote.GetLabels(), labels.Set{kueue.MultiKueueOriginLabel: h.Origin}))
+	remote.SetAnnotations(labels.Merge(remote.GetAnnotations(), labels.Set{
+		regatta.HubAnnotation: string(h.ID), regatta.HubUIDAnnotation: string(wl.UID), regatta.AttemptAnnotation: strconv.Itoa(attempt),
+	}))
 }
 
 // alteration names what in remote is no longer the hub's word, or returns "".

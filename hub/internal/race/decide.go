@@ -1,10 +1,10 @@
 package race
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
@@ -22,7 +22,7 @@ func Decide(world World) Plan {
 	d := newDecision(world)
 	switch {
 	case d.wl == nil:
-	case !d.Served && metav1.GetControllerOf(d.wl) != nil && d.wasDispatched():
+	case !d.Served && jobs.HasOwner(d.wl) && d.wasDispatched():
 		// Kueue sent out a kind that we cannot follow, so we must not touch it.
 		return Plan{}
 	case workload.IsFinished(d.wl):
@@ -81,6 +81,9 @@ func newDecision(world World) *decision {
 	d := &decision{World: world, wl: world.Workload.DeepCopy()}
 	if d.wl != nil {
 		d.record = RecordOf(d.wl)
+		if d.Job != nil {
+			d.Job = d.Job.Under(world.Workload)
+		}
 		d.rules = d.readRules()
 	}
 	for _, observed := range world.Sites {
@@ -108,6 +111,9 @@ func (d *decision) newSite(observed Site) *site {
 	}
 	if s.Job != nil {
 		s.jobClaim = d.Hub.ClaimOn(s.Job.Object(), d.wl)
+		if s.Copy != nil && cmp.Or(jobs.Fence(s.Job.Object()), s.Copy.UID) == s.Copy.UID {
+			s.Job = s.Job.Under(s.Copy)
+		}
 	}
 
 	switch {
@@ -137,9 +143,10 @@ func (d *decision) wasDispatched() bool {
 }
 
 // awaitFinish covers the moment between the result's arrival on the hub's job and
-// the job controller finishing the Workload, which it does not for a deleted one.
+// the job controller finishing the Workload, which it does not for a deleted one, nor
+// for a kind that is not its own.
 func (d *decision) awaitFinish() {
-	if outcome := d.Job.Outcome(); d.record.Live && deleting(d.wl) {
+	if outcome := d.Job.Outcome(); d.record.Live && (deleting(d.wl) || d.Job.Kind().Traits().External) {
 		workload.Finish(d.wl, string(outcome.Result), outcome.Message, d.Now)
 	}
 }

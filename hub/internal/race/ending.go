@@ -23,7 +23,9 @@ func (d *decision) confirmGone(r run) {
 	left := remains{run: r, since: latest(r.Since, d.calledOffAt())}
 	switch {
 	case r.job != nil && !deleting(r.job.Object()):
-		left.what = "job"
+		if left.what = "job"; d.Job != nil {
+			d.plan.JobEdits = d.Job.Compare(r.job).Successes
+		}
 	case r.copy != nil:
 		left.what = "Workload"
 	case !r.fresh:
@@ -141,7 +143,7 @@ func (d *decision) close(reason, text string) {
 
 // halt shows on the hub's job that it has no Pods, which the release of quota waits for.
 func (d *decision) halt() {
-	if d.Job != nil && d.Job.ManagedBy() == kueue.MultiKueueControllerName {
+	if d.Job != nil && d.Job.Undispatchable() == "" {
 		d.plan.JobEdits = d.Job.Halt(d.Now)
 	}
 }

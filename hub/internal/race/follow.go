@@ -52,7 +52,7 @@ func (d *decision) runOn(s *site) run {
 		r.copy = s.Copy
 	}
 	if s.jobClaim == Ours {
-		fence := fenceOf(s.Job.Object())
+		fence := jobs.Fence(s.Job.Object())
 		if fence == "" && s.Name == d.record.Cluster || fence != "" && fence == d.record.Copy {
 			r.job = s.Job
 		}
@@ -91,7 +91,7 @@ func (d *decision) unwanted() bool {
 }
 
 // disowned reports whether the Workload, or its job, was deleted.
-func (d *decision) disowned() bool { return deleting(d.wl) || metav1.GetControllerOf(d.wl) == nil }
+func (d *decision) disowned() bool { return deleting(d.wl) || !jobs.HasOwner(d.wl) }
 
 // tend keeps a wanted run going, and reports whether it is still wanted afterwards.
 func (d *decision) tend(r run) bool {
@@ -151,20 +151,24 @@ func (d *decision) sustain(r run) {
 		d.mirror(r.job)
 		d.restorePriority(r.site)
 		d.claim(r.site)
+		d.alignParts(r)
 	case r.Job != nil:
 		// An earlier job of ours has the name, and is on its way out.
 		d.wakeAt(d.Now.Add(recheck))
 	case !r.fresh:
 		d.look(r.site)
 	case !d.Hub.Paused:
-		d.call(r.site, Call{Verb: Launch, Object: d.Hub.jobCopy(d.Job, d.wl, d.record), Verify: true})
+		d.call(r.site, callAbout(Launch, d.Hub.jobCopy(d.Job, d.wl, d.record), true))
 	}
 }
+
+// awaitsStart reports whether the hub's own job has yet to be started.
+func (d *decision) awaitsStart() bool { return jobs.Delegated(d.Job) && d.Job.Suspended() }
 
 // mirror shows the progress of remote on the hub.
 func (d *decision) mirror(remote jobs.Job) {
 	// A start time on a suspended job would freeze the template that its start edits.
-	if d.Job.Suspended() || remote.Suspended() {
+	if d.awaitsStart() || remote.Suspended() {
 		return
 	}
 	d.plan.JobEdits = d.Job.Mirror(remote)

@@ -158,9 +158,11 @@ func (d dealing) resting(cached View, now time.Time) bool {
 	case d.result.Reply == Faulted, d.result.Reply == Denied:
 		return true
 	case d.call.Verb == Look:
-		return sameVersion(before.copyObject(), cached.copyObject()) && sameVersion(before.jobObject(), cached.jobObject())
+		return sameVersion(before.copyObject(), cached.copyObject()) && sameParts(before.Job, cached.Job)
 	case d.call.Verb.Deletes() && d.result.Reply == Done:
 		return is != nil && is.GetUID() == d.call.Object.GetUID() && is.GetDeletionTimestamp() == nil
+	case d.call.Verb == Launch:
+		return sameParts(before.Job, cached.Job)
 	}
 	return sameVersion(was, is)
 }

@@ -1,10 +1,7 @@
 package race
 
 import (
-	"strconv"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
@@ -58,17 +55,5 @@ func WorkloadNameOf(remote metav1.Object) string {
 }
 
 func isMarked(remote metav1.Object) bool { return remote.GetAnnotations()[regatta.HubAnnotation] != "" }
-
-// attemptOf returns the placement that remote was made for. Kueue's copies say
-// nothing, and came before any of ours.
-func attemptOf(remote metav1.Object) int {
-	attempt, _ := strconv.Atoi(remote.GetAnnotations()[regatta.AttemptAnnotation])
-	return max(attempt, 1)
-}
-
-// fenceOf returns the UID of the only copy that may start job, or "" for any.
-func fenceOf(job metav1.Object) types.UID {
-	return types.UID(job.GetAnnotations()[regatta.WorkloadUIDAnnotation])
-}
 
 func deleting(object metav1.Object) bool { return object.GetDeletionTimestamp() != nil }

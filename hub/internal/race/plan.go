@@ -72,11 +72,14 @@ type Call struct {
 	Object jobs.Object
 	Edited jobs.Object
 
+	// Rest are further parts of the same job, which are created or deleted after Object.
+	Rest []jobs.Object
+
 	Groundwork []jobs.Object
 
 	// Verify says that the call could end or repeat a run if the hub Workload was
 	// read from a stale cache. Make it only if an uncached read finds the same
-	// version, or likewise none.
+	// version, or likewise none, and a job with the same parts.
 	Verify bool
 
 	// cached is what the worker's caches showed when the call was decided.

@@ -103,7 +103,7 @@ func read(job jobs.Object) jobs.Job {
 }
 
 func (s *story) offer(site *Site) *kueue.Workload {
-	site.Copy = s.Hub.workloadCopy(s.Workload, 1, nil)
+	site.Copy = (&decision{World: s.World, wl: s.Workload}).workloadCopy()
 	site.Copy.UID = types.UID("copy-" + site.Name)
 	s.Workload.Status.NominatedClusterNames = append(s.Workload.Status.NominatedClusterNames, site.Name)
 	return site.Copy
@@ -118,7 +118,7 @@ func (s *story) decline(site *Site, why workload.Pending) {
 // runUnrecorded has the job run on site, though the hub's Workload does not say so.
 func (s *story) runUnrecorded(site *Site) *batchv1.Job {
 	s.admit(site)
-	remote := s.Hub.jobCopy(s.Job, s.Workload, Record{Attempt: 1, Copy: site.Copy.UID}).(*batchv1.Job)
+	remote := s.Hub.jobCopy(s.Job, s.Workload, Record{Attempt: 1, Copy: site.Copy.UID})[0].(*batchv1.Job)
 	remote.UID, remote.Spec.Suspend = "remote-job", new(false)
 	site.Job = read(remote)
 	return remote

@@ -32,10 +32,16 @@ func (d *decision) collect(r run) {
 			d.mirror(r.job)
 		}
 		d.awaitLastPods(r, outcome)
-	case d.Job.Suspended() && workload.IsAdmitted(d.wl) && !d.unwanted() && !d.passed(d.startDeadline(r.site)):
+	case d.awaitsStart() && workload.IsAdmitted(d.wl) && !d.unwanted() && !d.passed(d.startDeadline(r.site)):
 		// The hub's job is about to be started, which a finished one never is.
 	default:
-		d.plan.JobEdits = d.Job.Mirror(r.job)
+		if d.plan.JobEdits = d.Job.Mirror(r.job); len(d.plan.JobEdits) > 0 {
+			return
+		}
+		// All of its status is here, and does not say that it has ended. Only the Workload can.
+		if d.look(r.site); r.fresh {
+			workload.Finish(d.wl, string(outcome.Result), outcome.Message, d.Now)
+		}
 	}
 }
 
@@ -68,7 +74,7 @@ func (d *decision) collectLateResult() bool {
 	for _, s := range d.sites {
 		if s.jobClaim == Ours && hasResult(s.Job) {
 			// Back on record, the run is looked after like any other.
-			d.place(s.Name, d.record.Attempt, fenceOf(s.Job.Object()))
+			d.place(s.Name, d.record.Attempt, jobs.Fence(s.Job.Object()))
 			d.wl.Status.NominatedClusterNames = nil
 			d.tell(TakenUp, s.Name, fmt.Sprintf("Its run on worker %q reached a result after it was written off.", s.Name))
 			d.keepRun()

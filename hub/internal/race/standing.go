@@ -59,7 +59,7 @@ func (d *decision) obstacle(s *site) placement.Refusal {
 	case s.Contact == Unregistered:
 		return placement.Refusal{Why: "no MultiKueueCluster has that name", Outlook: placement.OnChange}
 	case s.LacksKind:
-		return placement.Refusal{Why: "the API server does not serve its kind of job", Outlook: placement.OnChange}
+		return placement.Refusal{Why: "the API server does not serve its kind of job to the hub", Outlook: placement.OnChange}
 	case d.cluttered(s):
 		return placement.Refusal{Why: "an earlier copy is still being removed"}
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
@@ -19,8 +18,8 @@ func (d *decision) takeUp() {
 	}
 	for _, s := range d.sites {
 		// A job is created only after its attempt is recorded.
-		if s.jobClaim == Ours && !deleting(s.Job.Object()) && attemptOf(s.Job.Object()) > d.record.Attempt {
-			d.adopt(s.Name, attemptOf(s.Job.Object()), fenceOf(s.Job.Object()))
+		if s.jobClaim == Ours && !deleting(s.Job.Object()) && jobs.Attempt(s.Job.Object()) > d.record.Attempt {
+			d.adopt(s.Name, jobs.Attempt(s.Job.Object()), jobs.Fence(s.Job.Object()))
 		}
 	}
 	if !d.record.Live {
@@ -29,7 +28,7 @@ func (d *decision) takeUp() {
 
 	recorded := d.site(d.record.Cluster)
 	// Kueue records no copy, and each of its own counts as the first attempt's.
-	if d.record.Copy == "" && recorded.copyClaim == Ours && attemptOf(recorded.Copy) == 1 {
+	if d.record.Copy == "" && recorded.copyClaim == Ours && jobs.Attempt(recorded.Copy) == 1 {
 		d.record.Copy = recorded.Copy.UID
 	}
 	for _, s := range d.sites {
@@ -48,14 +47,18 @@ func (d *decision) claim(s *site) {
 	case s.copyClaim == Ours && !isMarked(s.Copy) && sameCounts(s.Copy.Spec.PodSets, admittedPodSets(d.wl)):
 		// Only a copy that shows itself as Kueue's may be larger than the hub admitted.
 		unmarked = s.Copy
-	case s.jobClaim == Ours && !isMarked(s.Job.Object()):
-		unmarked = s.Job.Object()
+	case s.jobClaim == Ours:
+		parts := s.Job.Parts()
+		i := slices.IndexFunc(parts, func(part jobs.Object) bool { return !isMarked(part) && d.Hub.ClaimOn(part, d.wl) == Ours })
+		if i < 0 {
+			return
+		}
+		unmarked = parts[i]
 	default:
 		return
 	}
 	marked := unmarked.DeepCopyObject().(jobs.Object)
-	marked.SetAnnotations(labels.Merge(marked.GetAnnotations(), nil))
-	d.Hub.mark(marked, d.wl, attemptOf(unmarked))
+	d.Hub.mark(marked, d.wl, jobs.Attempt(unmarked))
 	d.call(s, Call{Verb: Amend, Object: unmarked, Edited: marked})
 }
 

@@ -18,12 +18,12 @@ func (d *decision) tidy() {
 		switch {
 		case job != nil && !job.Outcome().Final:
 			// The job goes before its copy, so that a last-moment result is not cut short.
-			d.call(s, Call{Verb: Stop, Object: job.Object(), Verify: d.couldBeWrong(s.jobClaim)})
+			d.call(s, callAbout(Stop, d.removable(job.Parts()), d.couldBeWrong(s.jobClaim)))
 		case remote != nil:
 			// A copy goes before its finished job, so that it can start no latecomer.
 			d.removeCopy(s, remote)
 		case job != nil:
-			d.call(s, Call{Verb: Discard, Object: job.Object(), Verify: d.couldBeWrong(s.jobClaim)})
+			d.call(s, callAbout(Discard, d.removable(job.Parts()), d.couldBeWrong(s.jobClaim)))
 		}
 	}
 }
@@ -73,7 +73,7 @@ func (d *decision) mayBeUnknownRun(s *site) bool {
 	if s.copyClaim == Orphaned || s.jobClaim == Orphaned {
 		return true
 	}
-	return s.jobClaim == Ours && attemptOf(s.Job.Object()) > d.record.Attempt && !workload.IsFinished(d.wl)
+	return s.jobClaim == Ours && jobs.Attempt(s.Job.Object()) > d.record.Attempt && !workload.IsFinished(d.wl)
 }
 
 // couldBeWrong reports whether a stale view of the hub could make a needed object

@@ -46,13 +46,17 @@ func failed(format string, args ...any) *trouble {
 // diagnose returns what is wrong with the run on record, or nil.
 func (d *decision) diagnose(r run) *trouble {
 	jobGone := r.job == nil || deleting(r.job.Object())
+	var lostPart string
+	if r.job != nil {
+		lostPart = d.Job.Compare(r.job).Lost
+	}
 	switch {
 	case r.denial != "":
 		return &trouble{topic: Refused, what: "its job was refused: " + r.denial, falseStart: true}
 	case r.copy == nil || deleting(r.copy) && !workload.IsFinished(r.copy):
 		return failed("its Workload was deleted")
-	case jobGone && finishReason(r.copy) == kueue.WorkloadFinishedReasonSucceeded:
-		// Deleting a job can make it look failed, but never succeeded.
+	case (jobGone || d.stopsByDeletion()) && finishReason(r.copy) == kueue.WorkloadFinishedReasonSucceeded && !d.deletedByEviction(r.copy):
+		// Deleting a job can make it look failed. Only an evicted Pod that exits with 0 can look succeeded.
 		return &trouble{outcome: jobs.Outcome{Result: jobs.Succeeded, Final: true,
 			Message: fmt.Sprintf("It succeeded on worker %q, where its job was deleted before the hub had read it.", r.Name)}}
 	}
@@ -68,6 +72,8 @@ func (d *decision) diagnose(r run) *trouble {
 		return &trouble{topic: Refused, what: fmt.Sprintf("another job is already called %q", r.Job.Object().GetName()), falseStart: !d.Job.Active()}
 	case r.job != nil && jobGone, r.Job == nil && (d.Job.Active() || len(r.pods) > 0):
 		return failed("its job was deleted")
+	case lostPart != "":
+		return failed("its Pod %q was deleted", lostPart)
 	case r.job == nil && !r.last.launchFailsSince.IsZero() && d.passed(r.last.launchFailsSince.Add(d.brief())):
 		return &trouble{topic: Troubled, what: "its job could not be created in time", blameless: true, falseStart: true}
 	case r.job != nil && !wasStarted(r.job) && d.passed(d.startDeadline(r.site)):
@@ -80,7 +86,7 @@ func (d *decision) diagnose(r run) *trouble {
 func (d *decision) spoiled(remote *kueue.Workload) *trouble {
 	_, cause := workload.EvictionReason(remote)
 	switch changed := alteration(remote, d.wl, d.record.Live); {
-	case workload.IsFinished(remote):
+	case workload.IsFinished(remote) && !d.deletedByEviction(remote):
 		finished := workload.Condition(remote, kueue.WorkloadFinished)
 		return failed("its Workload ended as %s: %s", finished.Reason, clip(finished.Message))
 	case cause == kueue.WorkloadMaximumExecutionTimeExceeded:
@@ -91,6 +97,11 @@ func (d *decision) spoiled(remote *kueue.Workload) *trouble {
 		return failed("the %s of its Workload changed", changed)
 	}
 	return nil
+}
+
+// deletedByEviction reports whether it was an eviction that took a copy's job, and so may have finished it.
+func (d *decision) deletedByEviction(remote *kueue.Workload) bool {
+	return d.stopsByDeletion() && workload.IsEvicted(remote)
 }
 
 func eviction(remote *kueue.Workload) *trouble {

@@ -55,7 +55,7 @@ func (s *sim) submit(name string) {
 		metav1.SetMetaDataAnnotation(&job.ObjectMeta, regatta.ClusterSelectorAnnotation, "name="+only.name)
 	}
 	s.hub.create(job)
-	s.jobs = append(s.jobs, &submission{name: name, uid: job.UID, workload: jobs.WorkloadName(read(job)), only: only})
+	s.jobs = append(s.jobs, &submission{name: name, uid: job.UID, workload: jobs.WorkloadName(jobs.Batch, job), only: only})
 	s.logf("user: creates Job %s %v, whose Workload is %s", name, job.Annotations, s.jobs[len(s.jobs)-1].workload)
 }
 

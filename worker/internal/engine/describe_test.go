@@ -53,7 +53,7 @@ func TestReclaimablePodsLowerTheCharge(t *testing.T) {
 }
 
 func TestAdmissionWaitsOnlyForPodsThatSomebodyWatches(t *testing.T) {
-	e := &Engine{config: configuration.Default(), kinds: jobs.NewRegistry([]string{"batch/job"}, "RayJob.v1.ray.io")}
+	e := &Engine{config: configuration.Default(), kinds: jobs.NewRegistry([]string{"RayJob.v1.ray.io"}, jobs.Batch)}
 	for owner, waitedFor := range map[metav1.OwnerReference]bool{
 		{APIVersion: "batch/v1", Kind: "Job"}:               true,
 		{APIVersion: "ray.io/v1", Kind: "RayJob"}:           true,

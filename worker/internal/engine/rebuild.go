@@ -6,6 +6,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -19,6 +20,7 @@ func (e *Engine) rebuild(ctx context.Context) error {
 	if err := e.catchUp(ctx); err != nil {
 		return err
 	}
+	e.kinds.Watch(func(kind schema.GroupKind) { e.inbox.post(func() { e.recheckKind(ctx, kind) }) })
 	if err := e.subscribe(ctx, e.cache, e.inputs(ctx)); err != nil {
 		return err
 	}

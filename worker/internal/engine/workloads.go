@@ -5,11 +5,13 @@ import (
 	"context"
 	"time"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	config "github.com/regatta-fleet/regatta/api/config/v1beta2"
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	"github.com/regatta-fleet/regatta/internal/admit"
+	"github.com/regatta-fleet/regatta/internal/jobs"
 	"github.com/regatta-fleet/regatta/internal/metrics"
 	"github.com/regatta-fleet/regatta/internal/topology"
 	"github.com/regatta-fleet/regatta/internal/workload"
@@ -134,6 +136,15 @@ func (e *Engine) isUnstoppable(t *tracked) bool {
 func (e *Engine) recheckStoppable(ctx context.Context) {
 	for _, t := range e.workloads {
 		if t.described != nil && t.described.Reservation != nil && t.described.Reservation.Unstoppable != e.isUnstoppable(t) {
+			e.feed(ctx, t)
+		}
+	}
+}
+
+// recheckKind catches up with a kind of job that has begun or ceased to be served.
+func (e *Engine) recheckKind(ctx context.Context, kind schema.GroupKind) {
+	for _, t := range e.workloads {
+		if t.described != nil && jobs.KindServedBy(t.object) == kind {
 			e.feed(ctx, t)
 		}
 	}

@@ -8,7 +8,7 @@
 // Others can rely on four things:
 //   - A managed job runs only while its Workload is admitted.
 //   - An evicted job's quota is released once it has no active Pod, and no sooner.
-//   - A job whose result is known, or that is being deleted, is never changed.
+//   - A job whose result is known, or that is being deleted, loses only its finalizers.
 //   - Of a Workload that a hub sent, the spec is never changed.
 package jobcontroller
 
@@ -16,10 +16,10 @@ import (
 	"fmt"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
+	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
 	"github.com/regatta-fleet/regatta/internal/jobs"
 	"github.com/regatta-fleet/regatta/internal/workload"
 )
@@ -67,7 +67,27 @@ type step struct {
 	ifRefused func(error) step
 }
 
+// writes reports whether the step changes anything.
+func (s step) writes() bool {
+	return len(s.edits) > 0 || s.create != nil || s.update != nil || s.status != nil || s.remove
+}
+
 func decide(s situation) step {
+	next := s.advance()
+	if next.writes() {
+		return next
+	}
+	over := s.wl == nil && (s.job.Outcome().Final || !s.managed) || s.wl != nil && workload.IsFinished(s.wl)
+	next.edits = s.job.Settle(over)
+	if next.notice == (notice{}) && s.managed {
+		if fault := s.job.Fault(); fault.Message != "" {
+			next.notice = warn(reasonWaiting, "%s", fault.Message)
+		}
+	}
+	return next
+}
+
+func (s situation) advance() step {
 	outcome := s.job.Outcome()
 	switch {
 	case s.job.Object().GetDeletionTimestamp() != nil:
@@ -76,8 +96,11 @@ func decide(s situation) step {
 		return step{}
 	case s.wl == nil:
 		return s.stop("it has no Workload", s.provide)
-	case metav1.GetControllerOf(s.wl) == nil && !workload.IsCopy(s.wl):
-		return s.adopt()
+	}
+	if adopted := s.adopted(); adopted != nil {
+		return step{update: adopted}
+	}
+	switch {
 	case outcome.Decided():
 		return s.conclude(outcome)
 	case s.wl.DeletionTimestamp != nil:
@@ -109,9 +132,9 @@ func (s situation) stop(why string, then func() step) step {
 	}
 	edits := s.job.Stop(podSets)
 	// The dispatcher takes Pods off a hub's job, and finds the job only through a Workload.
-	unattended := s.wl == nil && s.runsOnWorker()
+	unattended := s.wl == nil && s.job.Undispatchable() == ""
 	switch {
-	case !s.job.Suspended():
+	case !s.job.Suspended() && len(edits) > 0:
 		return step{edits: edits, urgent: true, notice: inform(reasonStopped, "Suspended, because %s.", why)}
 	case s.job.Active() && !unattended:
 		return step{edits: edits, urgent: true}
@@ -168,6 +191,9 @@ func (s situation) letGo() step {
 		return dropFinalizer(s.wl)
 	case s.job.Active():
 		return step{}
+	case workload.RunsRemotely(s.wl):
+		// A finish would free the quota before the run is gone.
+		return discard(s.wl)
 	case jobs.FromHub(s.wl) && !workload.IsCopy(s.wl) && !workload.IsFinished(s.wl):
 		// Kueue's hub would take any finish for the job's. A Workload that is gone, it retries.
 		return step{remove: true, urgent: true}
@@ -200,7 +226,10 @@ func discard(wl *kueue.Workload) step {
 }
 
 // runsOnWorker reports whether the job is a hub's, with its Pods on another cluster.
-func (s situation) runsOnWorker() bool { return s.job.ManagedBy() == kueue.MultiKueueControllerName }
+func (s situation) runsOnWorker() bool {
+	placed := s.wl != nil && workload.Condition(s.wl, regatta.WorkloadPlaced) != nil
+	return jobs.Delegated(s.job) || s.dispatched || placed && s.job.Undispatchable() == ""
+}
 
 func isAdmitted(wl *kueue.Workload) bool {
 	return workload.IsReserved(wl) && workload.IsAdmitted(wl) && !workload.IsEvicted(wl)

@@ -310,7 +310,7 @@ func TestChoose(t *testing.T) {
 		"a copy, by UID":           {tell(fromRegatta, fenced("workload")), true, false},
 		"a later copy":             {tell(fromRegatta, fenced("earlier")), false, false},
 	} {
-		if chosen, surplus := choose(tc.batch, []*kueue.Workload{tc.wl}); (chosen != nil) != tc.chosen || (surplus != nil) != tc.surplus {
+		if chosen, surplus := choose(tc.job, []*kueue.Workload{tc.wl}); (chosen != nil) != tc.chosen || (surplus != nil) != tc.surplus {
 			t.Errorf("%s: chosen is %t and surplus %t", name, chosen != nil, surplus != nil)
 		}
 	}
@@ -318,7 +318,7 @@ func TestChoose(t *testing.T) {
 	s := tell(admitted, func(s *story) { s.wl.Name = "z" })
 	both := []*kueue.Workload{tell().wl, s.wl}
 	for range 2 {
-		if chosen, surplus := choose(s.batch, both); chosen != s.wl || surplus == nil {
+		if chosen, surplus := choose(s.job, both); chosen != s.wl || surplus == nil {
 			t.Errorf("of two Workloads %q was chosen, want the one with quota", chosen.Name)
 		}
 		slices.Reverse(both)

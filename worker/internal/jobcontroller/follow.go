@@ -22,7 +22,7 @@ func (s situation) follow() step {
 		return next
 	}
 	next := s.report()
-	if s.job.Suspended() && mayStart(s.wl) {
+	if s.job.Waiting() && mayStart(s.wl) {
 		next = s.start()
 	}
 	if s.priority != nil && next.notice == (notice{}) {
@@ -46,7 +46,7 @@ func (s situation) align() (next step, needed bool) {
 	wl := s.refreshed()
 	reserved := workload.IsReserved(s.wl)
 	switch {
-	case !s.managed:
+	case !s.managed, !reserved && s.job.Fault().Blocks:
 		return step{remove: true}, true
 	case reserved && (mismatch != "" || !reservationAllows(s.wl, wl)):
 		return step{remove: true, notice: inform(reasonReplaced,
@@ -71,7 +71,7 @@ func reservationAllows(before, after *kueue.Workload) bool {
 
 func samePods(a, b []kueue.PodSet) bool {
 	for i := range a {
-		if !equality.Semantic.DeepEqual(&a[i].Template, &b[i].Template) || !jobs.SameTopology(&a[i], &b[i]) {
+		if a[i].Name != b[i].Name || !equality.Semantic.DeepEqual(&a[i].Template, &b[i].Template) || !jobs.SameTopology(&a[i], &b[i]) {
 			return false
 		}
 	}
@@ -86,8 +86,12 @@ func mayStart(wl *kueue.Workload) bool {
 }
 
 func (s situation) start() step {
-	if s.runsOnWorker() && !s.dispatched {
+	switch delegated := jobs.Delegated(s.job); {
+	case delegated && !s.dispatched:
 		return s.refuseToStrand()
+	case !delegated && s.dispatched:
+		// Nothing else keeps it from running here as well.
+		return step{}
 	}
 	podSets, err := jobs.AsAdmitted(s.job, s.wl, s.flavors)
 	switch {

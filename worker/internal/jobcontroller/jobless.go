@@ -2,15 +2,14 @@ package jobcontroller
 
 import (
 	"context"
+	"errors"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	"github.com/regatta-fleet/regatta/internal/jobs"
+	"github.com/regatta-fleet/regatta/internal/jobstore"
 	"github.com/regatta-fleet/regatta/internal/workload"
 	"github.com/regatta-fleet/regatta/internal/writes"
 )
@@ -21,6 +20,8 @@ import (
 type jobless struct {
 	*cluster
 	kinds *jobs.Registry
+	// stored asks the API server for a job.
+	stored jobstore.Reader
 }
 
 func (r *jobless) Reconcile(ctx context.Context, wl *kueue.Workload) (reconcile.Result, error) {
@@ -28,44 +29,40 @@ func (r *jobless) Reconcile(ctx context.Context, wl *kueue.Workload) (reconcile.
 	if err != nil {
 		return reconcile.Result{}, err
 	}
-	return reconcile.Result{}, writes.IgnoreStale(r.take(ctx, wl, next))
+	return reconcile.Result{}, writes.IgnoreStale(r.take(writes.Urgent(ctx), wl, next))
 }
 
 func (r *jobless) plan(ctx context.Context, wl *kueue.Workload) (step, error) {
 	if workload.IsFinished(wl) || r.kinds.UnservedOwner(wl) != nil {
 		return step{}, nil
 	}
-	if kind, owner := r.kinds.Owner(wl); kind != nil {
-		if exists, err := r.exists(ctx, kind, wl.Namespace, owner); exists || err != nil {
+	if owner, queued := r.kinds.QueuedOwner(wl); queued {
+		if exists, err := r.exists(ctx, owner, wl); exists || err != nil {
 			return step{}, err
 		}
 		return discard(wl), nil
 	}
 
-	if !workload.IsStopping(wl) || metav1.GetControllerOf(wl) != nil || !workload.IsCopy(wl) && !jobs.FromHub(wl) {
+	if !workload.IsStopping(wl) || jobs.HasOwner(wl) || !workload.IsCopy(wl) && !jobs.FromHub(wl) {
 		return step{}, nil
 	}
-	for _, kind := range r.kinds.Kinds() {
-		// A job that the cache lacks is one that we have not started.
-		if claimants, err := r.claimants(ctx, kind, wl); len(claimants) > 0 || err != nil {
-			return step{}, err
-		}
+	// A job that a full cache lacks is one that we have not started.
+	switch claimants, complete := r.claimants(wl); {
+	case len(claimants) > 0:
+		return step{}, nil
+	case !complete:
+		return step{}, errors.New("cannot tell yet whether a job runs under the Workload")
 	}
 	released := wl.DeepCopy()
 	workload.Release(released, time.Now())
-	return step{status: released, urgent: true}, nil
+	return step{status: released}, nil
 }
 
-// exists reports whether the owner is there. The cache is believed only if it says so.
-func (r *jobless) exists(ctx context.Context, kind jobs.Kind, namespace string, owner *metav1.OwnerReference) (bool, error) {
-	for _, reader := range []client.Reader{r.cache, r.server} {
-		job := kind.NewObject()
-		err := reader.Get(ctx, client.ObjectKey{Namespace: namespace, Name: owner.Name}, job)
-		if err != nil && !apierrors.IsNotFound(err) {
-			return false, wrap("reading the Workload's job", err)
-		}
-		if job.GetUID() == owner.UID {
-			return true, nil
+// exists reports whether wl's job is there. The cache is believed only if it says so.
+func (r *jobless) exists(ctx context.Context, owner jobs.Ref, wl *kueue.Workload) (bool, error) {
+	for _, reader := range []jobstore.Reader{r.jobs, r.stored} {
+		if job, err := reader.Get(ctx, owner); err != nil || job != nil && jobs.Owns(job, wl) {
+			return err == nil, wrap("reading the Workload's job", err)
 		}
 	}
 	return false, nil

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/regatta-fleet/regatta/internal/jobs"
+	"github.com/regatta-fleet/regatta/internal/jobstore"
 	"github.com/regatta-fleet/regatta/worker/internal/jobscope"
 )
 
@@ -45,6 +46,22 @@ func (f *frozen) Delete(context.Context, client.Object, ...client.DeleteOption) 
 	return nil
 }
 
+func (f *frozen) store() frozenJobs { return frozenJobs{jobstore.Uncached(batchOnly, f), f} }
+
+var batchOnly = jobs.NewRegistry(nil, jobs.Batch)
+
+type frozenJobs struct {
+	jobstore.Reader
+	view *frozen
+}
+
+func (frozenJobs) Naming(types.NamespacedName) ([]jobs.Job, bool) { return nil, true }
+
+func (f frozenJobs) Apply(_ context.Context, _ jobs.Kind, edits []jobs.Edit) error {
+	f.view.writes += len(edits)
+	return nil
+}
+
 func viewOf(objects ...client.Object) *frozen { return &frozen{objects: objects} }
 
 func TestOnlyTheServersWordStopsARunningJob(t *testing.T) {
@@ -52,11 +69,10 @@ func TestOnlyTheServersWordStopsARunningJob(t *testing.T) {
 	for stops, server := range []*frozen{viewOf(started.wl), viewOf(waiting)} {
 		cache := viewOf(started.batch, waiting)
 		r := &reconciler{
-			cluster:  &cluster{cache: cache, client: cache, server: server, scope: &jobscope.Scope{}},
-			kind:     jobs.Batch,
-			notifier: &notifier{recorder: &events.FakeRecorder{}, latest: map[types.NamespacedName]told{}},
+			cluster:  &cluster{cache: cache, client: cache, server: server, jobs: cache.store(), scope: &jobscope.Scope{}},
+			notifier: &notifier{recorder: &events.FakeRecorder{}, latest: map[jobs.Ref]told{}},
 		}
-		if _, err := r.Reconcile(t.Context(), request("", started.batch.Name)); err != nil || cache.writes != stops {
+		if _, err := r.Reconcile(t.Context(), jobs.RefTo(started.job)); err != nil || cache.writes != stops {
 			t.Errorf("%d writes and error %v, want %d", cache.writes, err, stops)
 		}
 	}
@@ -75,7 +91,7 @@ func TestWorkloadIsDeletedOnceTheServerLacksItsJob(t *testing.T) {
 		"the job is replaced": {viewOf(namesake), 1},
 	} {
 		cache := viewOf()
-		r := &jobless{cluster: &cluster{cache: cache, client: cache, server: tc.server}, kinds: jobs.NewRegistry([]string{"batch/job"})}
+		r := &jobless{cluster: &cluster{cache: cache, client: cache, jobs: cache.store()}, kinds: batchOnly, stored: tc.server.store()}
 		if _, err := r.Reconcile(t.Context(), s.wl); err != nil || cache.writes != tc.deletes {
 			t.Errorf("%s: %d writes and error %v, want %d", name, cache.writes, err, tc.deletes)
 		}

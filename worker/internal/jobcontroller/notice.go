@@ -8,7 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/events"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/regatta-fleet/regatta/internal/jobs"
 )
 
 // Reasons of the events on a job, besides those with which a Workload finishes.
@@ -19,6 +20,7 @@ const (
 	reasonWorkloadTaken         = "WorkloadTaken"
 	reasonPriorityClassNotFound = "PriorityClassNotFound"
 	reasonManagedByMismatch     = "ManagedByMismatch"
+	reasonWaiting               = "Waiting"
 	reasonRefused               = "WriteRefused"
 )
 
@@ -41,7 +43,7 @@ type notifier struct {
 	recorder events.EventRecorder
 
 	mu     sync.Mutex
-	latest map[types.NamespacedName]told
+	latest map[jobs.Ref]told
 }
 
 type told struct {
@@ -49,22 +51,22 @@ type told struct {
 	notice
 }
 
-func (n *notifier) tell(job client.Object, what notice) {
-	key := client.ObjectKeyFromObject(job)
+func (n *notifier) tell(job jobs.Job, what notice) {
+	ref := jobs.RefTo(job)
 	if what == (notice{}) {
-		n.forget(key)
+		n.forget(ref)
 		return
 	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if now := (told{job.GetUID(), what}); n.latest[key] != now {
-		n.latest[key] = now
+	if now := (told{job.Object().GetUID(), what}); n.latest[ref] != now {
+		n.latest[ref] = now
 		note := strings.ToValidUTF8(what.message[:min(len(what.message), maxNoteBytes)], "")
-		n.recorder.Eventf(job, nil, what.severity, what.reason, "Queue", "%s", note)
+		n.recorder.Eventf(job.Object(), nil, what.severity, what.reason, "Queue", "%s", note)
 	}
 }
 
-func (n *notifier) forget(job types.NamespacedName) {
+func (n *notifier) forget(job jobs.Ref) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	delete(n.latest, job)

@@ -1,6 +1,7 @@
 package jobcontroller
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -15,23 +16,21 @@ import (
 	"github.com/regatta-fleet/regatta/internal/writes"
 )
 
-// reconciler serves the jobs of one kind.
+// dependencyPause is how often a job that cannot queue looks for the object that it depends on.
+const dependencyPause = 5 * time.Second
+
+// reconciler serves the jobs of every kind that Regatta queues.
 type reconciler struct {
 	*cluster
-	kind     jobs.Kind
 	policy   policy
 	notifier *notifier
 }
 
-func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
-	object := r.kind.NewObject()
-	if err := r.client.Get(ctx, request.NamespacedName, object); err != nil {
-		r.notifier.forget(request.NamespacedName)
-		return reconcile.Result{}, client.IgnoreNotFound(err)
-	}
-	job, err := r.kind.Read(object)
-	if err != nil {
-		return reconcile.Result{}, reconcile.TerminalError(err)
+func (r *reconciler) Reconcile(ctx context.Context, ref jobs.Ref) (reconcile.Result, error) {
+	job, err := r.jobs.Get(ctx, ref)
+	if job == nil || job.Kind().Traits().External {
+		r.notifier.forget(ref)
+		return reconcile.Result{}, err
 	}
 
 	wl, next, err := r.plan(ctx, job, r.client)
@@ -39,10 +38,13 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 		// A stop costs the job its progress, so it never rests on a cached Workload.
 		wl, next, err = r.plan(ctx, job, r.server)
 	}
-	if err != nil {
-		return reconcile.Result{}, err
+	if err == nil {
+		err = r.carryOut(ctx, job, wl, next)
 	}
-	return reconcile.Result{}, r.carryOut(ctx, object, wl, next)
+	if _, dependent := job.(jobs.Dependent); dependent && err == nil && next.notice.reason == reasonWaiting {
+		return reconcile.Result{RequeueAfter: dependencyPause}, nil
+	}
+	return reconcile.Result{}, err
 }
 
 // plan returns the next step for job, and the Workload that the step is about.
@@ -53,7 +55,7 @@ func (r *reconciler) plan(ctx context.Context, job jobs.Job, workloads client.Re
 		return nil, step{}, err
 	}
 	if surplus != nil {
-		if next := discard(surplus); next.remove || next.update != nil {
+		if next := discard(surplus); next.writes() {
 			return surplus, next, nil
 		}
 	}
@@ -63,8 +65,11 @@ func (r *reconciler) plan(ctx context.Context, job jobs.Job, workloads client.Re
 	return s.wl, decide(s), nil
 }
 
-func (r *reconciler) carryOut(ctx context.Context, job client.Object, wl *kueue.Workload, next step) error {
-	err := r.take(ctx, wl, next)
+func (r *reconciler) carryOut(ctx context.Context, job jobs.Job, wl *kueue.Workload, next step) error {
+	if next.urgent {
+		ctx = writes.Urgent(ctx)
+	}
+	err := cmp.Or(r.take(ctx, wl, next), wrap("updating the job", r.jobs.Apply(ctx, job.Kind(), next.edits)))
 	if apierrors.IsInvalid(err) && next.ifRefused != nil {
 		return r.carryOut(ctx, job, wl, next.ifRefused(err))
 	}
@@ -80,11 +85,8 @@ func (r *reconciler) carryOut(ctx context.Context, job client.Object, wl *kueue.
 	return writes.IgnoreStale(err)
 }
 
-// take makes the write of a step that was decided on wl.
+// take makes a step's write to the Workload that it was decided on, if it has one.
 func (c *cluster) take(ctx context.Context, wl *kueue.Workload, next step) error {
-	if next.urgent {
-		ctx = writes.Urgent(ctx)
-	}
 	switch {
 	case next.create != nil:
 		return wrap("creating the Workload", c.client.Create(ctx, next.create))
@@ -95,19 +97,7 @@ func (c *cluster) take(ctx context.Context, wl *kueue.Workload, next step) error
 	case next.remove:
 		return wrap("deleting the Workload", c.client.Delete(ctx, wl, client.Preconditions{UID: &wl.UID, ResourceVersion: &wl.ResourceVersion}))
 	}
-	for _, edit := range next.edits {
-		if err := c.apply(ctx, edit); err != nil {
-			return wrap("updating the job", err)
-		}
-	}
 	return nil
-}
-
-func (c *cluster) apply(ctx context.Context, edit jobs.Edit) error {
-	if edit.Status {
-		return writes.Status(ctx, c.client, edit.Before, edit.After)
-	}
-	return writes.Object(ctx, c.client, edit.Before, edit.After)
 }
 
 func wrap(doing string, err error) error {

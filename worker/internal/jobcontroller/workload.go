@@ -8,38 +8,34 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
-	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
 	"github.com/regatta-fleet/regatta/internal/jobs"
 	"github.com/regatta-fleet/regatta/internal/workload"
 )
 
 // wantedName is the name of the Workload that job asks for, or would be given.
-func wantedName(job jobs.Job) string {
-	if name := jobs.PrebuiltName(job.Object()); name != "" {
-		return name
-	}
-	return jobs.WorkloadName(job)
-}
+func wantedName(job jobs.Job) string { return jobs.WantedWorkload(job.Kind(), job.Object()) }
 
 // serves reports whether wl is job's Workload, or may become it.
-func serves(wl *kueue.Workload, job metav1.Object) bool {
-	prebuilt, fence := jobs.PrebuiltName(job), job.GetAnnotations()[regatta.WorkloadUIDAnnotation]
+func serves(wl *kueue.Workload, job jobs.Job) bool {
+	object := job.Object()
+	prebuilt, fence := jobs.PrebuiltName(object), jobs.Fence(object)
 	switch {
 	case prebuilt == "":
-		return metav1.IsControlledBy(wl, job)
-	case prebuilt != wl.Name, fence != "" && fence != string(wl.UID):
+		return jobs.Owns(job, wl)
+	case prebuilt != wl.Name, fence != "" && fence != wl.UID:
 		return false
-	case metav1.GetControllerOf(wl) != nil:
-		return metav1.IsControlledBy(wl, job)
+	case jobs.HasOwner(wl):
+		return jobs.Owns(job, wl)
 	case workload.IsCopy(wl):
-		return true
+		// What an operator makes for the job may have inherited its marks.
+		return metav1.GetControllerOf(object) == nil
 	}
-	return job.GetDeletionTimestamp() == nil && wl.DeletionTimestamp == nil && !workload.IsFinished(wl)
+	return object.GetDeletionTimestamp() == nil && wl.DeletionTimestamp == nil && !workload.IsFinished(wl)
 }
 
 // choose picks job's Workload among those that it owns or names. A second one that
 // it owns, and that could hold quota, is surplus.
-func choose(job metav1.Object, candidates []*kueue.Workload) (chosen, surplus *kueue.Workload) {
+func choose(job jobs.Job, candidates []*kueue.Workload) (chosen, surplus *kueue.Workload) {
 	rank := func(wl *kueue.Workload) int {
 		switch {
 		case workload.IsFinished(wl):
@@ -55,7 +51,7 @@ func choose(job metav1.Object, candidates []*kueue.Workload) (chosen, surplus *k
 		switch {
 		case chosen == nil && serves(wl, job):
 			chosen = wl
-		case metav1.IsControlledBy(wl, job) && !workload.IsFinished(wl):
+		case jobs.Owns(job, wl) && !workload.IsFinished(wl):
 			surplus = wl
 		}
 	}
@@ -84,6 +80,8 @@ func (s situation) provide() step {
 			"The job waits, because Workload %q has finished or belongs to something else. It goes on once that Workload is replaced or gone.", name)}
 	case jobs.PrebuiltName(object) != "":
 		return step{notice: inform(reasonWorkloadNotFound, "The job waits for its prebuilt Workload %q to be created.", name)}
+	case s.job.Fault().Blocks:
+		return step{}
 	case s.priority.missing != notice{}:
 		return step{notice: s.priority.missing}
 	}
@@ -102,22 +100,20 @@ func (s situation) provide() step {
 			metav1.SetMetaDataAnnotation(&wl.ObjectMeta, key, value)
 		}
 	}
-	s.own(wl)
+	jobs.Own(s.job, wl)
 	s.copySettings(wl)
 	return step{create: wl}
 }
 
-func (s situation) adopt() step {
-	wl := s.wl.DeepCopy()
-	s.own(wl)
-	return step{update: wl}
-}
-
-func (s situation) own(wl *kueue.Workload) {
-	job := s.job.Object()
-	wl.OwnerReferences = slices.DeleteFunc(wl.OwnerReferences, func(ref metav1.OwnerReference) bool { return ref.UID == job.GetUID() })
-	wl.OwnerReferences = append(wl.OwnerReferences, *metav1.NewControllerRef(job, s.job.Kind().GVK()))
-	metav1.SetMetaDataLabel(&wl.ObjectMeta, kueue.JobUIDLabel, string(job.GetUID()))
+// adopted returns the Workload with all the job's parts as its owners, or nil if it needs no more.
+func (s situation) adopted() *kueue.Workload {
+	if workload.IsCopy(s.wl) || jobs.HasOwner(s.wl) && (workload.IsFinished(s.wl) || s.wl.DeletionTimestamp != nil || !jobs.RefTo(s.job).Group) {
+		return nil
+	}
+	if wl := s.wl.DeepCopy(); jobs.Own(s.job, wl) {
+		return wl
+	}
+	return nil
 }
 
 // refreshed returns the Workload with what the job's labels and annotations say now.

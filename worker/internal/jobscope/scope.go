@@ -18,7 +18,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/cluster"
 
 	config "github.com/regatta-fleet/regatta/api/config/v1beta2"
+	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	"github.com/regatta-fleet/regatta/internal/jobs"
+	"github.com/regatta-fleet/regatta/internal/jobstore"
 )
 
 // maxAncestors bounds the walk up a job's owners, which may form a cycle.
@@ -28,20 +30,20 @@ const maxAncestors = 10
 type Scope struct {
 	Reader
 
-	kinds        *jobs.Registry
+	store        *jobstore.Store
 	namespaces   labels.Selector
 	withoutQueue bool
 }
 
 // New returns the scope that cfg describes.
-func New(c cluster.Cluster, cfg *config.Configuration, kinds *jobs.Registry) (*Scope, error) {
+func New(c cluster.Cluster, cfg *config.Configuration, store *jobstore.Store) (*Scope, error) {
 	namespaces, err := metav1.LabelSelectorAsSelector(cfg.ManagedJobsNamespaceSelector)
 	if err != nil {
 		return nil, fmt.Errorf("reading managedJobsNamespaceSelector: %w", err)
 	}
 	return &Scope{
 		Reader:       Reader{cache: c.GetCache(), server: c.GetAPIReader()},
-		kinds:        kinds,
+		store:        store,
 		namespaces:   namespaces,
 		withoutQueue: cfg.ManageJobsWithoutQueueName,
 	}, nil
@@ -52,11 +54,11 @@ func (s *Scope) Wants(job metav1.Object) bool { return s.withoutQueue || jobs.Qu
 
 // Manages reports whether job may run only under an admitted Workload of its own.
 func (s *Scope) Manages(ctx context.Context, job metav1.Object) (bool, error) {
-	if jobs.FromHub(job) && jobs.PrebuiltName(job) != "" {
+	if jobs.IsSent(job) {
 		// Its Workload may hold quota here and on the hub, and nobody else would start it.
 		return true, nil
 	}
-	if !s.Wants(job) {
+	if !s.Wants(job) || isStartedByParent(job) {
 		return false, nil
 	}
 	if covered, err := s.Covers(ctx, job.GetNamespace()); !covered {
@@ -64,6 +66,12 @@ func (s *Scope) Manages(ctx context.Context, job metav1.Object) (bool, error) {
 	}
 	isChild, err := s.hasManagedAncestor(ctx, job)
 	return !isChild && err == nil, err
+}
+
+// isStartedByParent reports whether pod was made from the template of a job that was admitted.
+func isStartedByParent(pod metav1.Object) bool {
+	labels := pod.GetLabels()
+	return labels[kueue.PodSetLabel] != "" && labels[kueue.ManagedLabel] == "" && metav1.GetControllerOfNoCopy(pod) != nil
 }
 
 // Covers reports whether the jobs of a namespace are queued.
@@ -92,7 +100,7 @@ func (s *Scope) hasManagedAncestor(ctx context.Context, job metav1.Object) (bool
 		case parent == nil:
 			return false, nil
 		// A parent that is not served and names a queue was admitted by Kueue.
-		case jobs.QueueName(parent) != "", s.withoutQueue && !s.kinds.Unserved(jobs.KindOf(ref)):
+		case jobs.QueueName(parent) != "", s.withoutQueue && !s.store.Kinds().Unserved(jobs.KindOf(ref)):
 			return true, nil
 		}
 		job = parent
@@ -100,18 +108,20 @@ func (s *Scope) hasManagedAncestor(ctx context.Context, job metav1.Object) (bool
 	return false, nil
 }
 
-// readJob returns what ref names, or nil if that is no kind of job, like a CronJob.
+// readJob returns what ref names, or nil if that is no job that could pay for others,
+// as a CronJob and a Pod are not.
 func (s *Scope) readJob(ctx context.Context, namespace string, ref *metav1.OwnerReference) (metav1.Object, error) {
-	gvk := schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind)
-	key := client.ObjectKey{Namespace: namespace, Name: ref.Name}
-	if kind := s.kinds.Lookup(gvk); kind != nil {
-		job := kind.NewObject()
-		return job, s.Get(ctx, key, job)
+	kinds, kind := s.store.Kinds(), jobs.KindOf(ref)
+	if kind == jobs.Pod.GVK().GroupKind() {
+		return nil, nil
 	}
-	if !s.kinds.External(gvk.GroupKind()) && !jobs.QueuedWhole(gvk.GroupKind()) {
+	if job := s.store.Peek(jobs.Ref{Kind: kind, Namespace: namespace, Name: ref.Name}); job != nil {
+		return job.Object(), nil
+	}
+	if _, defined := kinds.Entry(kind); !defined && !kinds.External(kind) && !jobs.QueuedWhole(kind) {
 		return nil, nil
 	}
 	job := &metav1.PartialObjectMetadata{}
-	job.SetGroupVersionKind(gvk)
-	return job, s.server.Get(ctx, key, job)
+	job.SetGroupVersionKind(schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind))
+	return job, s.server.Get(ctx, client.ObjectKey{Namespace: namespace, Name: ref.Name}, job)
 }

@@ -16,36 +16,36 @@ import (
 
 // mutate gives a new job its defaults and holds it back, if it is one to manage.
 func (w *webhooks) mutate(ctx context.Context, job, _ jobs.Job) (admission.Response, error) {
-	held := job.Held("")
-	if err := w.defaultLabel(ctx, held, kueue.QueueLabel, defaultQueue(held), &kueue.LocalQueue{}); err != nil {
+	defaulted, _ := job.Object().DeepCopyObject().(jobs.Object)
+	if err := w.defaultLabel(ctx, defaulted, kueue.QueueLabel, defaultQueue(defaulted), &kueue.LocalQueue{}); err != nil {
 		return admission.Response{}, err
 	}
-	if managed, err := w.scope.Manages(ctx, held); !managed {
+	if managed, err := w.scope.Manages(ctx, defaulted); !managed {
 		return admission.Allowed(""), err
 	}
-	if jobs.FromHub(held) {
-		// It runs here, and as the hub sent it.
-		return patch(job.Object(), held)
-	}
 
-	if jobs.PrebuiltName(held) == "" {
+	// What a hub sent runs here, and as it was sent.
+	if !jobs.FromHub(defaulted) && jobs.PrebuiltName(defaulted) == "" {
 		defaultClass := client.ObjectKey{Name: kueue.DefaultWorkloadPriorityClassName}
-		if err := w.defaultLabel(ctx, held, kueue.WorkloadPriorityClassLabel, defaultClass, &kueue.WorkloadPriorityClass{}); err != nil {
+		if err := w.defaultLabel(ctx, defaulted, kueue.WorkloadPriorityClassLabel, defaultClass, &kueue.WorkloadPriorityClass{}); err != nil {
 			return admission.Response{}, err
 		}
 	}
-	if w.isHub && job.ManagedBy() == "" {
-		dispatched, err := w.dispatches(ctx, client.ObjectKey{Namespace: held.GetNamespace(), Name: jobs.QueueName(held)})
+	var managedBy string
+	if w.isHub && !jobs.FromHub(defaulted) && job.ManagedBy() == "" {
+		dispatched, err := w.dispatches(ctx, client.ObjectKey{Namespace: defaulted.GetNamespace(), Name: jobs.QueueName(defaulted)})
 		if err != nil {
 			return admission.Response{}, err
 		}
 		if dispatched {
-			defaulted := held.GetLabels()
-			held = job.Held(kueue.MultiKueueControllerName)
-			held.SetLabels(defaulted)
+			managedBy = kueue.MultiKueueControllerName
 		}
 	}
-	return patch(job.Object(), held)
+	labelled, err := job.Kind().Read(defaulted)
+	if err != nil {
+		return admission.Response{}, err
+	}
+	return patch(job.Object(), labelled.Held(managedBy))
 }
 
 func defaultQueue(job jobs.Object) client.ObjectKey {

@@ -12,6 +12,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
@@ -53,11 +54,19 @@ func (w *webhooks) validate(ctx context.Context, job, old jobs.Job) (admission.R
 				"every job is queued in a namespace that has a LocalQueue called default; name another queue instead"))
 		}
 	}
+	kind := job.Kind().GVK().GroupKind()
 	if len(errs) > 0 {
-		refusal := apierrors.NewInvalid(job.Kind().GVK().GroupKind(), object.GetName(), errs)
-		return admission.Response{AdmissionResponse: admissionv1.AdmissionResponse{Result: &refusal.ErrStatus}}, nil
+		return refusal(kind, object.GetName(), errs), nil
 	}
-	return admission.Allowed("").WithWarnings(newWarnings(job, old)...), nil
+	warnings := newWarnings(job, old)
+	if entry, _ := w.kinds.Entry(kind); entry.State == jobs.Blocked && old == nil {
+		warnings = append(warnings, "This job is held until Regatta can serve its kind. "+entry.Why)
+	}
+	return admission.Allowed("").WithWarnings(warnings...), nil
+}
+
+func refusal(kind schema.GroupKind, name string, errs field.ErrorList) admission.Response {
+	return admission.Response{AdmissionResponse: admissionv1.AdmissionResponse{Result: &apierrors.NewInvalid(kind, name, errs).ErrStatus}}
 }
 
 // problems returns what is wrong with a job that is created (old is nil) or updated.

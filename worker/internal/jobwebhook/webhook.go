@@ -12,7 +12,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 
+	admissionv1 "k8s.io/api/admission/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
@@ -21,37 +23,61 @@ import (
 
 	config "github.com/regatta-fleet/regatta/api/config/v1beta2"
 	"github.com/regatta-fleet/regatta/internal/jobs"
+	"github.com/regatta-fleet/regatta/internal/jobs/frameworks"
+	"github.com/regatta-fleet/regatta/internal/jobstore"
 	"github.com/regatta-fleet/regatta/worker/internal/jobscope"
 )
 
 // Setup adds the webhooks to mgr. Only on a hub are jobs marked to run elsewhere.
-func Setup(mgr manager.Manager, cfg *config.Configuration, kinds *jobs.Registry, isHub bool) error {
-	scope, err := jobscope.New(mgr, cfg, kinds)
+func Setup(mgr manager.Manager, cfg *config.Configuration, store *jobstore.Store, isHub bool) error {
+	scope, err := jobscope.New(mgr, cfg, store)
 	if err != nil {
 		return err
 	}
-	w := &webhooks{scope: scope, kinds: kinds, isHub: isHub}
-	mgr.GetWebhookServer().Register("/mutate/job", w.serve(w.mutate))
-	mgr.GetWebhookServer().Register("/validate/job", w.serve(w.validate))
-	mgr.GetWebhookServer().Register("/validate/unserved", &admission.Webhook{Handler: admission.HandlerFunc(w.refuseUnserved)})
+	w := &webhooks{scope: scope, kinds: store.Kinds(), isHub: isHub, deployments: slices.Contains(cfg.Integrations.Frameworks, frameworks.Deployment)}
+	for path, handler := range map[string]admission.HandlerFunc{
+		"/mutate/job":        w.serve(w.mutate, w.mutateOther),
+		"/validate/job":      w.serve(w.validate, w.validateOther),
+		"/validate/unserved": w.refuseUnheld,
+	} {
+		mgr.GetWebhookServer().Register(path, &admission.Webhook{Handler: handler})
+	}
 	return nil
 }
 
 type webhooks struct {
-	scope *jobscope.Scope
-	kinds *jobs.Registry
-	isHub bool
+	scope              *jobscope.Scope
+	kinds              *jobs.Registry
+	isHub, deployments bool
+}
+
+func (w *webhooks) mutateOther(ctx context.Context, request admission.Request) admission.Response {
+	if w.deployments && schema.GroupVersionKind(request.Kind).GroupKind() == deploymentKind {
+		return w.mutateDeployment(ctx, request)
+	}
+	return admission.Allowed("")
+}
+
+// validateOther is asked when the API server has heard of a kind before this replica has.
+func (w *webhooks) validateOther(ctx context.Context, request admission.Request) admission.Response {
+	if request.Operation != admissionv1.Create {
+		return admission.Allowed("")
+	}
+	return w.refuseUnheld(ctx, request)
 }
 
 // review answers for a job that is created (old is nil) or updated.
 type review func(ctx context.Context, job, old jobs.Job) (admission.Response, error)
 
-func (w *webhooks) serve(answer review) *admission.Webhook {
-	return &admission.Webhook{Handler: admission.HandlerFunc(func(ctx context.Context, request admission.Request) admission.Response {
-		kind := w.kinds.Lookup(schema.GroupVersionKind(request.Kind))
-		if kind == nil {
-			return admission.Allowed("")
+// serve has answer review the jobs of the kinds that are defined, and leaves the rest to other.
+func (w *webhooks) serve(answer review, other admission.HandlerFunc) admission.HandlerFunc {
+	return func(ctx context.Context, request admission.Request) admission.Response {
+		gvk := schema.GroupVersionKind(request.Kind)
+		entry, defined := w.kinds.Entry(gvk.GroupKind())
+		if !defined || entry.Kind.GVK() != gvk || entry.Kind.Traits().External {
+			return other(ctx, request)
 		}
+		kind := entry.Kind
 		job, err := decode(kind, request.Object)
 		if err != nil {
 			return admission.Errored(http.StatusBadRequest, err)
@@ -70,7 +96,7 @@ func (w *webhooks) serve(answer review) *admission.Webhook {
 			return admission.Allowed("").WithWarnings(fmt.Sprintf("Regatta cannot tell whether to queue this job: %v", err))
 		}
 		return admission.Errored(http.StatusInternalServerError, err)
-	})}
+	}
 }
 
 func decode(kind jobs.Kind, raw runtime.RawExtension) (jobs.Job, error) {

@@ -17,19 +17,22 @@ import (
 	config "github.com/regatta-fleet/regatta/api/config/v1beta2"
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	"github.com/regatta-fleet/regatta/internal/jobs"
+	"github.com/regatta-fleet/regatta/internal/jobstore"
 	"github.com/regatta-fleet/regatta/internal/workload"
 	"github.com/regatta-fleet/regatta/internal/writes"
 )
 
 // Setup adds the Workload controller to mgr.
-func Setup(mgr ctrl.Manager, cfg *config.Configuration, kinds *jobs.Registry) error {
-	c := &controller{client: mgr.GetClient(), cache: mgr.GetCache(), config: cfg, kinds: kinds, leadingSince: sync.OnceValue(time.Now)}
+func Setup(mgr ctrl.Manager, cfg *config.Configuration, store *jobstore.Store) error {
+	kinds := store.Kinds()
+	c := &controller{jobs: store, client: mgr.GetClient(), cache: mgr.GetCache(), config: cfg, kinds: kinds, leadingSince: sync.OnceValue(time.Now)}
 	err := ctrl.NewControllerManagedBy(mgr).
 		Named("workload").
 		For(&kueue.Workload{}).
 		Watches(&kueue.Workload{}, announceEvictions(mgr.GetEventRecorder("regatta"))).
 		Watches(&kueue.LocalQueue{}, handler.EnqueueRequestsFromMapFunc(c.inLocalQueue), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		Watches(&kueue.ClusterQueue{}, handler.EnqueueRequestsFromMapFunc(c.inClusterQueue), builder.WithPredicates(stopOrChecksChanged)).
+		WatchesRawSource(jobstore.Rekinded(kinds, mgr.GetCache())).
 		Complete(reconcile.AsReconciler(c.client, c))
 	if err != nil {
 		return err
@@ -41,6 +44,7 @@ type controller struct {
 	client       client.Client
 	cache        client.Reader
 	config       *config.Configuration
+	jobs         *jobstore.Store
 	kinds        *jobs.Registry
 	leadingSince func() time.Time
 }
@@ -60,11 +64,11 @@ func (c *controller) Reconcile(ctx context.Context, stored *kueue.Workload) (ctr
 }
 
 func (c *controller) observe(ctx context.Context, wl *kueue.Workload) (world, error) {
-	kind, _ := c.kinds.Owner(wl)
+	_, served := c.kinds.QueuedOwner(wl)
 	w := world{
 		now:          time.Now(),
 		leadingSince: c.leadingSince(),
-		jobIsServed:  kind != nil,
+		jobIsServed:  served,
 		leftByKueue:  c.kinds.UnservedOwner(wl) != nil,
 		podsReady:    c.config.WaitForPodsReady,
 		retention:    c.config.ObjectRetentionPolicies.Workloads,
@@ -94,12 +98,23 @@ func (c *controller) take(ctx context.Context, action action, stored, wl *kueue.
 	case deleteWorkload:
 		return c.client.Delete(ctx, wl, client.Preconditions{UID: &stored.UID, ResourceVersion: &stored.ResourceVersion})
 	case deleteJob:
-		kind, owner := c.kinds.Owner(wl)
-		job := kind.NewObject()
-		job.SetNamespace(wl.Namespace)
-		job.SetName(owner.Name)
-		return c.client.Delete(ctx, job, client.Preconditions{UID: &owner.UID}, client.PropagationPolicy(metav1.DeletePropagationBackground))
+		return c.deleteJob(ctx, stored)
 	case wait:
+	}
+	return nil
+}
+
+func (c *controller) deleteJob(ctx context.Context, wl *kueue.Workload) error {
+	owner, _ := jobs.OwnerOf(wl)
+	job, err := c.jobs.Uncached().Get(ctx, owner)
+	if job == nil || !jobs.Owns(job, wl) {
+		return err
+	}
+	for _, part := range job.Parts() {
+		err := c.client.Delete(ctx, part, client.Preconditions{UID: new(part.GetUID())}, client.PropagationPolicy(metav1.DeletePropagationBackground))
+		if client.IgnoreNotFound(err) != nil {
+			return err
+		}
 	}
 	return nil
 }

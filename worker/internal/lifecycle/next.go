@@ -114,7 +114,7 @@ var statusRules = []func(*kueue.Workload, world) bool{
 func isOrphan(wl *kueue.Workload) bool {
 	job := wl.Labels[kueue.JobUIDLabel]
 	// A prebuilt Workload may have other owners, which outlive its job.
-	owned := metav1.GetControllerOf(wl) != nil ||
+	owned := jobs.HasOwner(wl) ||
 		slices.ContainsFunc(wl.OwnerReferences, func(owner metav1.OwnerReference) bool { return string(owner.UID) == job })
 	return job != "" && !owned && wl.DeletionTimestamp == nil && !workload.IsCopy(wl)
 }

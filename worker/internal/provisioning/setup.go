@@ -33,6 +33,7 @@ import (
 	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
 	"github.com/regatta-fleet/regatta/internal/autoscaling"
 	"github.com/regatta-fleet/regatta/internal/jobs"
+	"github.com/regatta-fleet/regatta/internal/jobstore"
 	"github.com/regatta-fleet/regatta/worker/internal/requests"
 )
 
@@ -90,6 +91,7 @@ func Setup(ctx context.Context, mgr manager.Manager, cfg *config.Configuration, 
 			Watches(&corev1.LimitRange{}, to(w.allWorkloads)).
 			Watches(&nodev1.RuntimeClass{}, to(w.allWorkloads)).
 			WatchesRawSource(g.changes(to(w.allWorkloads))).
+			WatchesRawSource(jobstore.Rekinded(kinds, mgr.GetCache())).
 			WatchesRawSource(source.Channel(g.events, to(toWorkload))).
 			WatchesRawSource(source.Kind[client.Object](view.GetCache(), &corev1.PodTemplate{}, to(toWorkload))).
 			Complete(&reconciler{

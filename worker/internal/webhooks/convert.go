@@ -14,6 +14,7 @@ import (
 
 	"github.com/regatta-fleet/regatta/api/kueue/v1beta1"
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
+	"github.com/regatta-fleet/regatta/internal/decode"
 	"github.com/regatta-fleet/regatta/worker/internal/conversion"
 )
 
@@ -64,7 +65,7 @@ func (c converter) convert(raw []byte, apiVersion string) (runtime.Object, error
 	if err != nil || from == to || !c.scheme.Recognizes(to) {
 		return nil, fmt.Errorf("no conversion leads from %s to %s; install the CRDs of this release of Regatta", from, apiVersion)
 	}
-	obj, _, fault := decode(raw, empty.DeepCopyObject)
+	obj, _, fault := decode.Object(raw, empty.DeepCopyObject)
 	if fault != nil {
 		return nil, fmt.Errorf("%s %q is invalid: %w", header.Kind, path.Join(header.Metadata.Namespace, header.Metadata.Name), fault)
 	}

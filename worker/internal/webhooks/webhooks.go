@@ -24,33 +24,36 @@ import (
 
 	config "github.com/regatta-fleet/regatta/api/config/v1beta2"
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
+	"github.com/regatta-fleet/regatta/internal/decode"
+	"github.com/regatta-fleet/regatta/internal/jobs"
 	"github.com/regatta-fleet/regatta/worker/internal/validation"
 )
 
 // Setup registers the webhooks with mgr's server.
-func Setup(mgr manager.Manager, cfg *config.Configuration) error {
+func Setup(mgr manager.Manager, cfg *config.Configuration, kinds *jobs.Registry) error {
 	converter, err := newConverter()
 	if err != nil {
 		return err
 	}
 	server := mgr.GetWebhookServer()
 	server.Register("/convert", converter)
-	for path, handler := range handlers(cfg) {
+	for path, handler := range handlers(cfg, kinds) {
 		server.Register(path, &admission.Webhook{Handler: handler})
 	}
 	return nil
 }
 
-func handlers(cfg *config.Configuration) map[string]admission.HandlerFunc {
+func handlers(cfg *config.Configuration, kinds *jobs.Registry) map[string]admission.HandlerFunc {
 	return map[string]admission.HandlerFunc{
 		"/mutate/in-use": addInUseFinalizer,
 
 		"/validate/clusterqueue":      judge(validation.ClusterQueueUnder(cfg)),
 		"/validate/cohort":            judge(validation.Cohort),
+		"/validate/jobkind":           judge(validation.JobKind),
 		"/validate/localqueue":        judge(validation.LocalQueue),
 		"/validate/multikueuecluster": judge(validation.MultiKueueCluster),
 		"/validate/resourceflavor":    judge(validation.ResourceFlavor),
-		"/validate/workload":          judge(validation.Workload),
+		"/validate/workload":          judge(validation.WorkloadAmong(kinds)),
 		"/validate/workload-status":   judge(validation.WorkloadStatus),
 
 		"/warn/v1beta1-admissioncheck": judge(validation.V1beta1AdmissionCheck),
@@ -61,14 +64,14 @@ func handlers(cfg *config.Configuration) map[string]admission.HandlerFunc {
 // judge answers with the verdict of rules, and refuses what cannot be decoded.
 func judge[T any](rules func(old, obj *T) validation.Verdict) admission.HandlerFunc {
 	return func(_ context.Context, req admission.Request) admission.Response {
-		obj, unknown, fault := decode(req.Object.Raw, blank[T])
+		obj, unknown, fault := decode.Object(req.Object.Raw, decode.Blank[T])
 		if fault != nil {
 			return refusal(req, field.ErrorList{fault})
 		}
 		var old *T
 		if req.Operation == admissionv1.Update {
 			// A stored object that cannot be decoded counts as none, so that it can be repaired.
-			old, _, _ = decode(req.OldObject.Raw, blank[T])
+			old, _, _ = decode.Object(req.OldObject.Raw, decode.Blank[T])
 		}
 		verdict := rules(old, obj)
 		if len(verdict.Errors) > 0 {
@@ -92,7 +95,7 @@ func refusal(req admission.Request, errs field.ErrorList) admission.Response {
 // addInUseFinalizer protects an object from its creation on, which leaves no moment
 // in which it could be used and deleted before the controller has seen it.
 func addInUseFinalizer(_ context.Context, req admission.Request) admission.Response {
-	obj, _, fault := decode(req.Object.Raw, blank[metav1.PartialObjectMetadata])
+	obj, _, fault := decode.Object(req.Object.Raw, decode.Blank[metav1.PartialObjectMetadata])
 	switch {
 	case fault != nil:
 		return admission.Errored(http.StatusBadRequest, fault)

@@ -17,6 +17,8 @@ import (
 	config "github.com/regatta-fleet/regatta/api/config/v1beta2"
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	"github.com/regatta-fleet/regatta/charts"
+	"github.com/regatta-fleet/regatta/internal/decode"
+	"github.com/regatta-fleet/regatta/internal/jobs"
 )
 
 func withContainer(container string) []byte {
@@ -36,14 +38,14 @@ func TestDecodeNamesTheField(t *testing.T) {
 		`{"env":[{"name":"N","value":1}]}`:                    container + ".env[0].value: ",
 		`7`:                                                   container + ": ",
 	} {
-		if wl, _, fault := decode(withContainer(given), blank[kueue.Workload]); wl != nil || !strings.HasPrefix(fault.Error(), want) {
+		if wl, _, fault := decode.Object(withContainer(given), decode.Blank[kueue.Workload]); wl != nil || !strings.HasPrefix(fault.Error(), want) {
 			t.Errorf("%s: got %v, want it to start with %s", given, fault, want)
 		}
 	}
 }
 
 func TestTextThatLooksLikeAHugeNumberStaysText(t *testing.T) {
-	wl, _, fault := decode(withContainer(`{"args":["12e34567","\"1e99999\""]}`), blank[kueue.Workload])
+	wl, _, fault := decode.Object(withContainer(`{"args":["12e34567","\"1e99999\""]}`), decode.Blank[kueue.Workload])
 	if fault != nil {
 		t.Fatal(fault)
 	}
@@ -53,7 +55,7 @@ func TestTextThatLooksLikeAHugeNumberStaysText(t *testing.T) {
 }
 
 func TestAnUndecodableWorkloadCanBeRepaired(t *testing.T) {
-	response := handlers(&config.Configuration{})["/validate/workload"](t.Context(), admission.Request{AdmissionRequest: admissionv1.AdmissionRequest{
+	response := handlers(&config.Configuration{}, jobs.NewRegistry(nil))["/validate/workload"](t.Context(), admission.Request{AdmissionRequest: admissionv1.AdmissionRequest{
 		Operation: admissionv1.Update,
 		OldObject: runtime.RawExtension{Raw: withContainer("7")},
 		Object:    runtime.RawExtension{Raw: withContainer("{}")},
@@ -102,7 +104,7 @@ func TestManifestsAndHandlersAgree(t *testing.T) {
 		}
 	}
 	slices.Sort(paths)
-	if diff := cmp.Diff(paths, slices.Sorted(maps.Keys(handlers(&config.Configuration{})))); diff != "" {
+	if diff := cmp.Diff(paths, slices.Sorted(maps.Keys(handlers(&config.Configuration{}, jobs.NewRegistry(nil))))); diff != "" {
 		t.Errorf("(-manifests +handlers):\n%s", diff)
 	}
 }

@@ -32,6 +32,12 @@ rules:
   - apiGroups: [kueue.x-k8s.io]
     resources: ["*"]
     verbs: [list, patch]
+  - apiGroups: [regatta-fleet.io]
+    resources: [jobkinds]
+    verbs: [list, patch]
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

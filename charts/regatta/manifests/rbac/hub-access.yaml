@@ -23,16 +23,19 @@ rules:
   - apiGroups: [batch]
     resources: [jobs/status]
     verbs: [get]
+  - apiGroups: [jobset.x-k8s.io, kubeflow.org, ray.io, trainer.kubeflow.org, workload.codeflare.dev]
+    resources: [appwrappers, jaxjobs, jobsets, mpijobs, paddlejobs, pytorchjobs, rayclusters, rayjobs, tfjobs, trainjobs, xgboostjobs]
+    verbs: [get, list, watch, create, update, patch, delete]
+
+  # The copies of its Pods, and confirming that any run is gone before it is placed again.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [get, list, watch, create, update, patch, delete]
 
   # Seeing whether this worker has room for a job.
   - apiGroups: [kueue.x-k8s.io]
     resources: [admissionchecks, clusterqueues, cohorts, localqueues]
     verbs: [get, list, watch]
-
-  # Confirming that a run is gone before it is placed again.
-  - apiGroups: [""]
-    resources: [pods]
-    verbs: [list]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -16,7 +16,7 @@ aggregationRule:
   clusterRoleSelectors:
     - matchLabels: {rbac.kueue.x-k8s.io/batch-admin: "true"}
 ---
-# Users run Jobs and see how they are queued. They cannot write a Workload, which
+# Users run jobs and see how they are queued. They cannot write a Workload, which
 # would let them choose their own priority.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -32,6 +32,9 @@ rules:
   - apiGroups: [batch]
     resources: [jobs/status]
     verbs: [get]
+  - apiGroups: [jobset.x-k8s.io, kubeflow.org, ray.io, trainer.kubeflow.org, workload.codeflare.dev]
+    resources: [appwrappers, jaxjobs, jobsets, mpijobs, paddlejobs, pytorchjobs, rayclusters, rayjobs, tfjobs, trainjobs, xgboostjobs]
+    verbs: [get, list, watch, create, update, patch, delete]
   - apiGroups: [kueue.x-k8s.io]
     resources: [localqueues, workloads]
     verbs: [get, list, watch]
@@ -58,5 +61,5 @@ rules:
     resources: [admissionchecks, multikueueclusters, multikueueconfigs, provisioningrequestconfigs]
     verbs: [get, list, watch]
   - apiGroups: [regatta-fleet.io]
-    resources: [dispatchpolicies]
+    resources: [dispatchpolicies, jobkinds]
     verbs: [get, list, watch]

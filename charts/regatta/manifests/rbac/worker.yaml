@@ -35,20 +35,77 @@ rules:
     resources: [jobs/finalizers]
     verbs: [update]
 
-  # Measuring the room in a topology.
-  - apiGroups: [""]
-    resources: [nodes, pods]
-    verbs: [list, watch]
+  # The other kinds that integrations.frameworks can switch on.
+  - apiGroups: [jobset.x-k8s.io, kubeflow.org, ray.io, trainer.kubeflow.org, workload.codeflare.dev]
+    resources: [appwrappers, jaxjobs, jobsets, mpijobs, paddlejobs, pytorchjobs, rayclusters, rayjobs, tfjobs, trainjobs, xgboostjobs]
+    verbs: [get, list, watch, patch, delete]
+  - apiGroups: [jobset.x-k8s.io, kubeflow.org, ray.io, trainer.kubeflow.org, workload.codeflare.dev]
+    resources:
+      - appwrappers/status
+      - jaxjobs/status
+      - jobsets/status
+      - mpijobs/status
+      - paddlejobs/status
+      - pytorchjobs/status
+      - rayclusters/status
+      - rayjobs/status
+      - tfjobs/status
+      - trainjobs/status
+      - xgboostjobs/status
+    verbs: [patch]
+  - apiGroups: [jobset.x-k8s.io, kubeflow.org, ray.io, trainer.kubeflow.org, workload.codeflare.dev]
+    resources:
+      - appwrappers/finalizers
+      - jaxjobs/finalizers
+      - jobsets/finalizers
+      - mpijobs/finalizers
+      - paddlejobs/finalizers
+      - pytorchjobs/finalizers
+      - rayclusters/finalizers
+      - rayjobs/finalizers
+      - tfjobs/finalizers
+      - trainjobs/finalizers
+      - xgboostjobs/finalizers
+    verbs: [update]
+  - apiGroups: [trainer.kubeflow.org]
+    resources: [clustertrainingruntimes, trainingruntimes]
+    verbs: [get]
 
-  # Sending gated Pods to their place in a topology, and failing those whose node was replaced before they started.
-  - apiGroups: [""]
-    resources: [pods, pods/status]
+  # Telling whether a job is part of a larger one that Kueue admitted.
+  - apiGroups: [ray.io, sparkoperator.k8s.io]
+    resources: [rayservices, sparkapplications]
+    verbs: [get]
+
+  # Kinds of a user's own, and having the job webhooks called for each kind that is defined.
+  - apiGroups: [regatta-fleet.io]
+    resources: [jobkinds]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [regatta-fleet.io]
+    resources: [jobkinds/status]
+    verbs: [patch]
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+    verbs: [list, watch]
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+    resourceNames: [regatta-jobs]
     verbs: [patch]
 
-  # Telling whether a Job is part of a larger job that Kueue admitted.
-  - apiGroups: [jobset.x-k8s.io, kubeflow.org, ray.io, sparkoperator.k8s.io, trainer.kubeflow.org, workload.codeflare.dev]
-    resources: [appwrappers, jaxjobs, jobsets, mpijobs, paddlejobs, pytorchjobs, rayclusters, rayjobs, rayservices, sparkapplications, tfjobs, trainjobs, xgboostjobs]
-    verbs: [get]
+  # Pods that are queued by themselves, and those that are sent to their place in a topology.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [get, list, watch, patch, delete]
+  - apiGroups: [""]
+    resources: [pods/status]
+    verbs: [patch]
+  - apiGroups: [""]
+    resources: [pods/finalizers]
+    verbs: [update]
+
+  # Measuring the room in a topology.
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [list, watch]
 
   # What a job's requests and priority depend on.
   - apiGroups: [""]
@@ -124,10 +181,7 @@ metadata:
 rules:
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
-    verbs: [list, watch]
-  - apiGroups: [admissionregistration.k8s.io]
-    resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
-    resourceNames: [regatta-jobs, regatta-queueing]
+    resourceNames: [regatta-queueing]
     verbs: [patch]
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]

@@ -2,6 +2,9 @@
 # that the Job cannot slip past its quota. For every other Job it fails open, so
 # that an outage of Regatta does not block it. Regatta's own writes call neither,
 # and nor does the removal of a finalizer.
+#
+# The same pair serves all other kinds. It has no rules here: Regatta adds one for
+# each kind that is switched on or has a JobKind, and an upgrade leaves those alone.
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
 metadata:
@@ -41,6 +44,43 @@ webhooks:
           request.namespace in ['kube-system', 'kueue-system']
       - name: written-by-others
         expression: request.userInfo.username != 'system:serviceaccount:kueue-system:regatta-hub' || !object.spec.suspend
+    clientConfig:
+      service: {namespace: kueue-system, name: regatta-webhook-service, path: /mutate/job}
+    failurePolicy: Ignore
+    timeoutSeconds: 3
+    sideEffects: None
+    admissionReviewVersions: [v1]
+
+  - name: queued-kind.mutate.regatta-fleet.io
+    objectSelector:
+      matchExpressions:
+        - {key: kueue.x-k8s.io/queue-name, operator: Exists}
+    namespaceSelector:
+      matchExpressions:
+        - {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system, kueue-system]}
+    matchConditions:
+      # A job that runs must be able to replace its Pods while Regatta is down.
+      - &not-started-by-its-parent
+        name: not-started-by-its-parent
+        expression: >-
+          !('kueue.x-k8s.io/podset' in object.metadata.?labels.orValue({})) ||
+          'kueue.x-k8s.io/managed' in object.metadata.labels ||
+          !object.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false))
+    clientConfig:
+      service: {namespace: kueue-system, name: regatta-webhook-service, path: /mutate/job}
+    failurePolicy: Fail
+    sideEffects: None
+    admissionReviewVersions: [v1]
+
+  - name: other-kind.mutate.regatta-fleet.io
+    objectSelector:
+      matchExpressions:
+        - {key: kueue.x-k8s.io/queue-name, operator: DoesNotExist}
+    namespaceSelector:
+      matchExpressions:
+        - {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system, kueue-system]}
+    matchConditions:
+      - *not-started-by-its-parent
     clientConfig:
       service: {namespace: kueue-system, name: regatta-webhook-service, path: /mutate/job}
     failurePolicy: Ignore
@@ -104,7 +144,51 @@ webhooks:
     sideEffects: None
     admissionReviewVersions: [v1]
 
-  # Kueue can queue these kinds too. Where nothing does, one that names a queue would
+  - name: queued-kind.validate.regatta-fleet.io
+    objectSelector:
+      matchExpressions:
+        - {key: kueue.x-k8s.io/queue-name, operator: Exists}
+    namespaceSelector:
+      matchExpressions:
+        - {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system, kueue-system]}
+    matchConditions:
+      - &not-started-by-its-parent
+        name: not-started-by-its-parent
+        expression: >-
+          !('kueue.x-k8s.io/podset' in object.metadata.?labels.orValue({})) ||
+          'kueue.x-k8s.io/managed' in object.metadata.labels ||
+          !object.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false))
+      - &changed-by-others
+        name: changed-by-others
+        expression: >-
+          request.operation == 'CREATE' ||
+          request.userInfo.username != 'system:serviceaccount:kueue-system:regatta' &&
+          (object.?spec != oldObject.?spec || object.metadata.?labels != oldObject.metadata.?labels ||
+          object.metadata.?annotations != oldObject.metadata.?annotations)
+    clientConfig:
+      service: {namespace: kueue-system, name: regatta-webhook-service, path: /validate/job}
+    failurePolicy: Fail
+    sideEffects: None
+    admissionReviewVersions: [v1]
+
+  - name: other-kind.validate.regatta-fleet.io
+    objectSelector:
+      matchExpressions:
+        - {key: kueue.x-k8s.io/queue-name, operator: DoesNotExist}
+    namespaceSelector:
+      matchExpressions:
+        - {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system, kueue-system]}
+    matchConditions:
+      - *not-started-by-its-parent
+      - *changed-by-others
+    clientConfig:
+      service: {namespace: kueue-system, name: regatta-webhook-service, path: /validate/job}
+    failurePolicy: Ignore
+    timeoutSeconds: 3
+    sideEffects: None
+    admissionReviewVersions: [v1]
+
+  # Kueue can queue these kinds too. Where nothing holds one that names a queue, it would
   # run outside its quota. One that has the label already can still be changed.
   - name: unserved.validate.regatta-fleet.io
     rules:
@@ -146,11 +230,7 @@ webhooks:
         expression: >-
           request.operation == 'CREATE' ||
           oldObject.metadata.?labels[?'kueue.x-k8s.io/queue-name'].orValue('') == ''
-      # A Job that runs must be able to replace its Pods while Regatta is down.
-      - name: not-made-by-a-job
-        expression: >-
-          !object.metadata.?ownerReferences.orValue([]).exists(owner,
-          owner.?controller.orValue(false) && owner.apiVersion == 'batch/v1' && owner.kind == 'Job')
+      - *not-started-by-its-parent
     clientConfig:
       service: {namespace: kueue-system, name: regatta-webhook-service, path: /validate/unserved}
     failurePolicy: Fail

@@ -92,6 +92,20 @@ webhooks:
     sideEffects: None
     admissionReviewVersions: [v1]
 
+  - name: jobkind.validate.regatta-fleet.io
+    rules:
+      - apiGroups: [regatta-fleet.io]
+        apiVersions: [v1alpha1]
+        resources: [jobkinds]
+        operations: [CREATE, UPDATE]
+    matchConditions:
+      - name: spec-is-written
+        expression: request.operation == 'CREATE' || object.?spec != oldObject.?spec
+    clientConfig:
+      service: {namespace: kueue-system, name: regatta-webhook-service, path: /validate/jobkind}
+    failurePolicy: Fail
+    sideEffects: None
+    admissionReviewVersions: [v1]
   - name: localqueue.validate.regatta-fleet.io
     rules:
       - apiGroups: [kueue.x-k8s.io]

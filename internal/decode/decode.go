@@ -1,4 +1,5 @@
-package webhooks
+// Package decode reads JSON that no schema has checked, and names the field at fault.
+package decode
 
 import (
 	"encoding/json"
@@ -17,9 +18,9 @@ import (
 // quantity takes minutes and gigabytes, and the API server lets it through.
 var hugeExponent = regexp.MustCompile(`("[^"\w]*\d*\.?\d*)[eE]([-+]?\d{4,}[^"\w]*")`)
 
-// decode reads an object, as a client would, into a pointer from blank. It also
+// Object reads an object, as a client would, into a pointer from blank. It also
 // returns the fields that the object's type lacks. On a fault it returns no object.
-func decode[P any](raw []byte, blank func() P) (obj P, unknown []error, fault *field.Error) {
+func Object[P any](raw []byte, blank func() P) (obj P, unknown []error, fault *field.Error) {
 	decoded, unknown, err := unmarshal(raw, blank)
 	if err != nil {
 		return obj, nil, blame(raw, blank)
@@ -27,7 +28,8 @@ func decode[P any](raw []byte, blank func() P) (obj P, unknown []error, fault *f
 	return decoded, unknown, nil
 }
 
-func blank[T any]() *T { return new(T) }
+// Blank returns a new T, for [Object].
+func Blank[T any]() *T { return new(T) }
 
 func unmarshal[P any](raw []byte, blank func() P) (obj P, unknown []error, err error) {
 	if hugeExponent.Match(raw) {
