@@ -78,6 +78,7 @@ linters:
           files:
             - "!$test"
             - "${config-path}/internal/admit/**"
+            - "${config-path}/internal/decode/**"
             - "${config-path}/internal/jobs/**"
             - "${config-path}/internal/quota/**"
             - "${config-path}/internal/topology/**"
@@ -89,7 +90,9 @@ linters:
           allow:
             - github.com/regatta-fleet/regatta/api
             - github.com/regatta-fleet/regatta/internal/admit
-            - github.com/regatta-fleet/regatta/internal/jobs
+            - github.com/regatta-fleet/regatta/internal/decode
+            - github.com/regatta-fleet/regatta/internal/jobs$
+            - github.com/regatta-fleet/regatta/internal/jobs/
             - github.com/regatta-fleet/regatta/internal/quota
             - github.com/regatta-fleet/regatta/internal/topology
             - github.com/regatta-fleet/regatta/internal/workload
@@ -139,6 +142,6 @@ linters:
     presets: [std-error-handling]
     rules:
       - linters: [forbidigo]
-        path-except: ^(internal/(admit|jobs|quota|topology|workload)|hub/internal/(memo|placement|race))/
+        path-except: ^(internal/(admit|decode|jobs|quota|topology|workload)|hub/internal/(memo|placement|race))/
       - linters: [forbidigo, funlen]
         path: _test\.go$

@@ -34,6 +34,7 @@ func upCommand() *cobra.Command {
 			if detach && !isDetached() {
 				return startDetached(cmd.Context(), options.Config)
 			}
+			options.Everything = true
 			return supervise(cmd.Context(), options)
 		},
 	}

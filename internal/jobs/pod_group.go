@@ -80,8 +80,10 @@ func (j podJob) PodSets() (podSets []kueue.PodSet) {
 	}
 	roles := byRole(pods)
 	for _, role := range slices.Sorted(maps.Keys(roles)) {
-		// The others in the role have the same shape, but one that was started has gained a place.
-		first := slices.MinFunc(roles[role], func(a, b *corev1.Pod) int { return rank(isReleased(a)) - rank(isReleased(b)) })
+		// One that does not fit has to show. Failing that, one that was not started has gained no place yet.
+		first := slices.MinFunc(roles[role], func(a, b *corev1.Pod) int {
+			return cmp.Or(rank(j.shape != nil && j.fitsShape(a))-rank(j.shape != nil && j.fitsShape(b)), rank(isReleased(a))-rank(isReleased(b)))
+		})
 		template := corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Annotations: topologyAnnotations(first)}, Spec: first.Spec}
 		template.Spec.SchedulingGates, template.Spec.NodeName, template.Spec.EphemeralContainers = nil, "", nil
 		var numbering kueue.PodSetTopologyRequest

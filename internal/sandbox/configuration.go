@@ -10,6 +10,7 @@ import (
 
 	config "github.com/regatta-fleet/regatta/api/config/v1beta2"
 	"github.com/regatta-fleet/regatta/internal/configuration"
+	"github.com/regatta-fleet/regatta/internal/jobs/frameworks"
 	"github.com/regatta-fleet/regatta/internal/sandbox/loopback"
 )
 
@@ -58,6 +59,9 @@ func (r *Controller) regattaConfiguration(overlay []byte) ([]byte, error) {
 	defaults := configuration.Default()
 	defaults.LeaderElection.LeaderElect = new(false)
 	defaults.Regatta.Kubeconfigs.Directory = r.cluster.sandbox.path(kubeconfigsDir)
+	if r.cluster.sandbox.options.Everything {
+		defaults.Integrations.Frameworks = frameworks.Names()
+	}
 	cfg, _, err := configuration.Overlay(defaults, overlay)
 	if err != nil {
 		return nil, err

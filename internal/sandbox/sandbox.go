@@ -61,6 +61,8 @@ type Options struct {
 	Nodes int
 	// Empty leaves out the ready-made queues.
 	Empty bool
+	// Everything switches on what an installation leaves off until it is asked for, such as each kind of job.
+	Everything bool
 	// NoV1beta1 installs the CRDs without their v1beta1 version.
 	NoV1beta1 bool
 	// NoControllers leaves out regatta, its webhooks, v1beta1 and the queues.

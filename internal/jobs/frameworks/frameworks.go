@@ -8,6 +8,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -52,6 +53,9 @@ var builtIn = sync.OnceValue(func() map[string]func() jobs.Kind {
 	}
 	return kinds
 })
+
+// Names returns those of all the frameworks.
+func Names() []string { return slices.Sorted(maps.Keys(builtIn())) }
 
 // Supports reports whether Regatta has a framework of this name.
 func Supports(framework string) bool { return builtIn()[framework] != nil }
