@@ -129,6 +129,9 @@ linters:
       no-unaliased: true
       alias:
         - {pkg: github.com/regatta-fleet/regatta/api/config/v1beta2, alias: config}
+        - {pkg: github.com/regatta-fleet/regatta/api/kubeslice/controller/v1alpha1, alias: kubeslice}
+        - {pkg: github.com/regatta-fleet/regatta/api/kubeslice/networking/v1alpha1, alias: sliceworker}
+        - {pkg: github.com/regatta-fleet/regatta/api/mcad/v1alpha1, alias: mcad}
         - {pkg: github.com/regatta-fleet/regatta/api/kueue/v1beta2, alias: kueue}
         - {pkg: github.com/regatta-fleet/regatta/api/regatta/v1alpha1, alias: regatta}
     modernize:

@@ -71,6 +71,7 @@ lint: $(GOLANGCI_LINT) ## Run the linters, which also hold the import and purity
 	$(GOLANGCI_LINT) run ./...
 
 CRDS := charts/regatta/manifests/crds
+OPTIONS := charts/regatta/manifests/options
 # controller-gen has no marker for a conversion webhook, so it is appended to these.
 CONVERTED := clusterqueues cohorts localqueues multikueueclusters workloads
 
@@ -78,7 +79,11 @@ bin/controller-gen: tools/controller-gen/go.mod
 	go build -C tools/controller-gen -o $(abspath $@) sigs.k8s.io/controller-tools/cmd/controller-gen
 
 generate: bin/controller-gen ## Regenerate the CRDs and deep-copy functions from the Go types
-	bin/controller-gen object crd paths=./api/... output:crd:dir=$(CRDS)
+	bin/controller-gen object paths=./api/...
+	bin/controller-gen crd paths=./api/kueue/... paths=./api/regatta/... output:crd:dir=$(CRDS)
+	bin/controller-gen crd paths=./api/mcad/... output:crd:dir=$(OPTIONS)/mcad/hub
+	bin/controller-gen crd paths=./api/kubeslice/controller/... output:crd:dir=$(OPTIONS)/kubeslice/hub
+	bin/controller-gen crd paths=./api/kubeslice/networking/v1alpha1 output:crd:dir=$(OPTIONS)/kubeslice/worker
 	@for kind in $(CONVERTED); do cat tools/controller-gen/conversion.yaml >> $(CRDS)/kueue.x-k8s.io_$$kind.yaml; done
 	bin/controller-gen object crd paths=./internal/autoscaling output:crd:dir=internal/sandbox/autoscaler
 

@@ -25,7 +25,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-//go:embed regatta/manifests/crds regatta/manifests/rbac regatta/manifests/webhooks
+//go:embed regatta/manifests/crds regatta/manifests/options regatta/manifests/rbac regatta/manifests/webhooks
 var manifests embed.FS
 
 // Versions says which versions of Kueue's API the CRDs serve.
@@ -82,6 +82,11 @@ func RBAC(role Role) ([]client.Object, error) {
 // Like the CRDs, they point at the webhook Service and have no CA bundle yet.
 func Webhooks() ([]client.Object, error) {
 	return read[client.Object]("webhooks/*.yaml")
+}
+
+// Options returns all that the chart adds on a [Hub] or a [Worker] when every option is switched on.
+func Options(role Role) ([]client.Object, error) {
+	return read[client.Object]("options/*/" + string(role) + "/*.yaml")
 }
 
 // read decodes the files that match pattern. It refuses unknown fields, which an

@@ -16,6 +16,11 @@ func TestManifestsDecode(t *testing.T) {
 	if objects, err := Webhooks(); err != nil || len(objects) == 0 {
 		t.Errorf("Webhooks() = %d objects, %v", len(objects), err)
 	}
+	for _, role := range []Role{Worker, Hub} {
+		if objects, err := Options(role); err != nil || len(objects) == 0 {
+			t.Errorf("Options(%s) = %d objects, %v", role, len(objects), err)
+		}
+	}
 	if _, err := RBAC("admiral"); err == nil {
 		t.Error("RBAC accepted a role that does not exist")
 	}

@@ -100,6 +100,20 @@ crds:
   # Serves v1beta1 too. Each write then costs a call to the conversion webhook.
   v1beta1: true
 
+# The APIs of other systems (docs/tenancy.md), each with its CRD. Leave one off where
+# the real system runs. Only kubeslice has a part on workers.
+tenancy:
+  armada:
+    enabled: false
+    # The accounts of controllers that act on jobs for their owners, such as operators.
+    exemptUsers: []
+  mcad:
+    enabled: false
+    # Where QuotaSubtrees are read from. By default, kube-system and the release's namespace.
+    namespaces: []
+  kubeslice:
+    enabled: false
+
 # Has cert-manager issue the certificate. Otherwise the controller issues its own.
 enableCertManager: false
 certManager:

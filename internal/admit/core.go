@@ -48,8 +48,7 @@ import (
 
 // Options are the settings that hold for a Core's whole life.
 type Options struct {
-	// FairSharing, if set, holds in every cohort tree that has none of its own
-	// from [Core.SetFairSharing].
+	// FairSharing, if set, holds in every cohort tree. Otherwise it holds in those that ask for it.
 	FairSharing *FairSharing
 	// UsageSharing, if set, holds in every ClusterQueue that asks for it.
 	UsageSharing *UsageSharing
@@ -74,7 +73,6 @@ type Core struct {
 	layouts     map[string]*layout
 	checks      map[string]check
 	namespaces  map[string]labels.Set
-	fairSharing map[string]*FairSharing
 	queues      map[string]*queue
 	localQueues map[types.NamespacedName]*localQueue
 	entries     map[types.NamespacedName]*entry
@@ -116,7 +114,6 @@ func New(options Options) *Core {
 		layouts:     map[string]*layout{},
 		checks:      map[string]check{},
 		namespaces:  map[string]labels.Set{},
-		fairSharing: map[string]*FairSharing{},
 		queues:      map[string]*queue{},
 		localQueues: map[types.NamespacedName]*localQueue{},
 		entries:     map[types.NamespacedName]*entry{},

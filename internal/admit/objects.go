@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
+	"github.com/regatta-fleet/regatta/internal/quota"
 )
 
 // The core keeps the objects that these methods are given, so they must not
@@ -18,7 +19,7 @@ import (
 func (c *Core) SetClusterQueue(cq *kueue.ClusterQueue) {
 	q := c.queue(cq.Name)
 	if old := q.object; old == nil || old.UID != cq.UID || old.DeletionTimestamp.IsZero() != cq.DeletionTimestamp.IsZero() ||
-		!equality.Semantic.DeepEqual(old.Spec, cq.Spec) {
+		quota.AsksForFairSharing(old) != quota.AsksForFairSharing(cq) || !equality.Semantic.DeepEqual(old.Spec, cq.Spec) {
 		q.object, c.reconfigured = cq, true
 	}
 }
@@ -42,18 +43,6 @@ func (c *Core) SetCohort(cohort *kueue.Cohort) {
 func (c *Core) DeleteCohort(name string) {
 	delete(c.cohorts, name)
 	c.reconfigured = true
-}
-
-// SetFairSharing sets fair sharing for the tree whose root is the named cohort.
-// With nil, the tree follows [Options.FairSharing] again.
-func (c *Core) SetFairSharing(root string, sharing *FairSharing) {
-	if equality.Semantic.DeepEqual(c.fairSharing[root], sharing) {
-		return
-	}
-	c.fairSharing[root], c.reconfigured = sharing, true
-	if sharing == nil {
-		delete(c.fairSharing, root)
-	}
 }
 
 // SetFlavor tells the core of a ResourceFlavor.

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
+	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
 	"github.com/regatta-fleet/regatta/internal/admit"
 	"github.com/regatta-fleet/regatta/internal/quota"
 	"github.com/regatta-fleet/regatta/internal/workload"
@@ -49,7 +50,12 @@ func (s *script) setOptions(args []string) {
 	s.restart()
 }
 
-func (s *script) fairSharing(args []string) { s.core.SetFairSharing(args[0], &admit.FairSharing{}) }
+func (s *script) fairSharing(args []string) {
+	asking := s.queues[args[0]].DeepCopy()
+	asking.Annotations = map[string]string{regatta.FairSharingAnnotation: "true"}
+	s.queues[asking.Name] = asking
+	s.core.SetClusterQueue(asking)
+}
 
 func (s *script) namespace(args []string) {
 	s.labels = nil

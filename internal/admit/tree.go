@@ -134,8 +134,8 @@ func (c *Core) setTerms(q *queue, latest terms) {
 }
 
 func (c *Core) fairSharingAt(root *quota.Node) *FairSharing {
-	if own := c.fairSharing[root.Name]; own != nil && !root.IsQueue() {
-		return own
+	if root.Fair && c.options.FairSharing == nil {
+		return &FairSharing{}
 	}
 	return c.options.FairSharing
 }

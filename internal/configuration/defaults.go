@@ -48,6 +48,9 @@ func complete(cfg *config.Configuration) {
 	profile.CredentialsProviders = nil
 	orDefault(&cfg.Regatta.OnWorkerLost, config.WorkerLostRequeue)
 	orDefault(&cfg.Regatta.Kubeconfigs.Directory, "/etc/multikueue/kubeconfigs")
+	if trees := &cfg.Regatta.Tenancy.MCAD; trees.Enabled && len(trees.Namespaces) == 0 {
+		trees.Namespaces = []string{metav1.NamespaceSystem, cfg.Namespace}
+	}
 }
 
 func completeProcess(cfg *config.Configuration) {

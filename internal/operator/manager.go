@@ -32,7 +32,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 
 	config "github.com/regatta-fleet/regatta/api/config/v1beta2"
+	kubeslice "github.com/regatta-fleet/regatta/api/kubeslice/controller/v1alpha1"
+	sliceworker "github.com/regatta-fleet/regatta/api/kubeslice/networking/v1alpha1"
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
+	mcad "github.com/regatta-fleet/regatta/api/mcad/v1alpha1"
 	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
 	"github.com/regatta-fleet/regatta/internal/autoscaling"
 	"github.com/regatta-fleet/regatta/internal/certificates"
@@ -57,7 +60,7 @@ func NewManager(ctx context.Context, server *rest.Config, cfg *config.Configurat
 	election := cfg.LeaderElection
 	term := &tenure{lease: election.LeaseDuration.Duration}
 	mgr, err := manager.New(writes.Bounded(term.guarding(limited(server, cfg.ClientConnection))), manager.Options{
-		Scheme: newScheme(),
+		Scheme: NewScheme(),
 		Cache:  cache.Options{DefaultTransform: cache.TransformStripManagedFields()},
 		// With no content type set, clients speak protobuf for the built-in kinds.
 		Client: client.Options{FieldOwner: regatta.FieldManager, Cache: &client.CacheOptions{EnableReadYourWritesConsistency: new(true)}},
@@ -103,9 +106,13 @@ func NewManager(ctx context.Context, server *rest.Config, cfg *config.Configurat
 	)
 }
 
-func newScheme() *runtime.Scheme {
+// NewScheme returns every type that Regatta reads or writes.
+func NewScheme() *runtime.Scheme {
 	scheme := runtime.NewScheme()
-	builder := runtime.NewSchemeBuilder(clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme, kueue.AddToScheme, regatta.AddToScheme, autoscaling.AddToScheme)
+	builder := runtime.NewSchemeBuilder(
+		clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme, kueue.AddToScheme, regatta.AddToScheme, autoscaling.AddToScheme,
+		mcad.AddToScheme, kubeslice.AddToScheme, sliceworker.AddToScheme,
+	)
 	utilruntime.Must(builder.AddToScheme(scheme))
 	return scheme
 }

@@ -18,6 +18,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
+	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
 )
 
 // A Forest holds the quota and usage of every ClusterQueue and cohort.
@@ -84,6 +85,11 @@ func nodeIn(nodes map[string]*Node, name string, height int) *Node {
 	return n
 }
 
+// AsksForFairSharing reports whether cq wants fair sharing in its whole tree.
+func AsksForFairSharing(cq *kueue.ClusterQueue) bool {
+	return cq.Annotations[regatta.FairSharingAnnotation] == "true"
+}
+
 // Configure replaces all quotas and the shape of the trees. Each queue keeps its usage.
 func (f *Forest) Configure(queues []*kueue.ClusterQueue, cohorts []*kueue.Cohort) {
 	old := f.queues
@@ -110,6 +116,9 @@ func (f *Forest) Configure(queues []*kueue.ClusterQueue, cohorts []*kueue.Cohort
 	}
 	for _, cq := range queues {
 		f.queues[cq.Name].setSpec(cq.Spec.ResourceGroups, cq.Spec.FairSharing)
+		if AsksForFairSharing(cq) {
+			f.queues[cq.Name].Root().Fair = true
+		}
 	}
 	for _, n := range nodes {
 		if n.Parent == nil {

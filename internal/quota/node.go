@@ -16,6 +16,8 @@ type Node struct {
 	// Cycle names the cohorts above the node that are their own ancestors, if
 	// any are. Such a node has no quota to give.
 	Cycle []string
+	// Fair says, at a root, that some queue of its tree asks for fair sharing.
+	Fair bool
 
 	weight   float64
 	accounts map[Pair]*account

@@ -61,6 +61,8 @@ func (r *Controller) regattaConfiguration(overlay []byte) ([]byte, error) {
 	defaults.Regatta.Kubeconfigs.Directory = r.cluster.sandbox.path(kubeconfigsDir)
 	if r.cluster.sandbox.options.Everything {
 		defaults.Integrations.Frameworks = frameworks.Names()
+		tenancy := &defaults.Regatta.Tenancy
+		tenancy.Armada.Enabled, tenancy.MCAD.Enabled, tenancy.KubeSlice.Enabled = true, true, true
 	}
 	cfg, _, err := configuration.Overlay(defaults, overlay)
 	if err != nil {

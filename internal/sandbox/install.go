@@ -80,12 +80,24 @@ func (c *Cluster) regattaManifests() ([]*apiextensionsv1.CustomResourceDefinitio
 	errs, objects := []error{err}, []client.Object(nil)
 	add := func(more []client.Object, err error) { objects, errs = append(objects, more...), append(errs, err) }
 	add(charts.RBAC(charts.Worker))
+	role := charts.Worker
 	if c.Name == hubName {
-		add(charts.RBAC(charts.Hub))
+		role = charts.Hub
+		add(charts.RBAC(role))
 	}
 	if !c.sandbox.options.NoControllers {
 		add(charts.Webhooks())
 	}
+	if c.sandbox.options.Everything {
+		add(charts.Options(role))
+	}
+	objects = slices.DeleteFunc(objects, func(object client.Object) bool {
+		crd, isCRD := object.(*apiextensionsv1.CustomResourceDefinition)
+		if isCRD {
+			crds = append(crds, crd)
+		}
+		return isCRD
+	})
 	return crds, objects, errors.Join(errs...)
 }
 

@@ -67,6 +67,7 @@ type Regatta struct {
 	OnWorkerLost WorkerLostPolicy `json:"onWorkerLost,omitempty"`
 
 	Kubeconfigs Kubeconfigs `json:"kubeconfigs,omitzero"`
+	Tenancy     Tenancy     `json:"tenancy,omitzero"`
 }
 
 // WorkerLostPolicy says what becomes of a job whose worker stays out of reach.

@@ -43,6 +43,10 @@ const FlavorsAnnotation = Group + "/flavors"
 // the Workload keeps its quota and its finalizer.
 const WorkloadPlaced = Group + "/Placed"
 
+// FairSharingAnnotation, set to "true" on a ClusterQueue, switches fair sharing on for
+// its whole cohort tree, whatever the Configuration says.
+const FairSharingAnnotation = Group + "/fair-sharing"
+
 // HedgedDispatcher is the default dispatcher. It tries the one worker that shows
 // room, and widens the race as soon as that worker declines or dawdles.
 const HedgedDispatcher = Group + "/hedged"

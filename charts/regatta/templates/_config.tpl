@@ -22,6 +22,9 @@
         "webhookSecretName" (include "regatta.certificateSecret" .)) -}}
 {{- end -}}
 
+{{- $_ = set $config "regatta" ($config.regatta | default dict) -}}
+{{- $_ = set $config.regatta "tenancy" .Values.tenancy -}}
+
 {{- $_ = unset $config "pprofBindAddress" -}}
 {{- if .Values.profiling.enabled -}}
   {{- $host := .Values.profiling.ingress.enabled | ternary "" "127.0.0.1" -}}

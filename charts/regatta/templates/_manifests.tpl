@@ -33,3 +33,9 @@ before it is replaced, so that no replacement can be mistaken for another name.
   {{- $_ := merge (index . 1).metadata (dict "annotations" (dict "cert-manager.io/inject-ca-from" $certificate)) -}}
 {{- end -}}
 {{- end -}}
+
+{{- /* Takes a CRD, and has it outlive the release. Deleting it would delete every object of its kind. */ -}}
+{{- define "regatta.keep" -}}
+{{- $_ := set .metadata.annotations "helm.sh/resource-policy" "keep" -}}
+{{- $_ = set .metadata.annotations "argocd.argoproj.io/sync-options" "Prune=false,Delete=false" -}}
+{{- end -}}

@@ -25,6 +25,9 @@
 {{- if and (eq (toString ($config.internalCertManagement | default dict).enable) "false") (not $values.enableCertManager) -}}
   {{- fail "config.internalCertManagement.enable is false, so the webhooks would have no certificate: set enableCertManager, or remove the key" -}}
 {{- end -}}
+{{- if ($config.regatta | default dict).tenancy -}}
+  {{- fail "config.regatta.tenancy would lack its CRDs and permissions: use the value tenancy instead" -}}
+{{- end -}}
 {{- if and $values.certManager.issuerRef (not $values.enableCertManager) -}}
   {{- fail "certManager.issuerRef needs enableCertManager" -}}
 {{- end -}}

@@ -11,30 +11,21 @@ import (
 	"sync"
 
 	"golang.org/x/sync/errgroup"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
-	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/regatta-fleet/regatta/api/kueue/v1beta1"
-	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
-	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
-	"github.com/regatta-fleet/regatta/internal/autoscaling"
+	"github.com/regatta-fleet/regatta/internal/operator"
 	"github.com/regatta-fleet/regatta/internal/sandbox"
 )
 
 // Scheme is that of every client. A test file can add to it in an init function.
 var Scheme = func() *runtime.Scheme {
-	scheme := runtime.NewScheme()
-	utilruntime.Must(clientgoscheme.AddToScheme(scheme))
-	utilruntime.Must(apiextensionsv1.AddToScheme(scheme))
-	utilruntime.Must(kueue.AddToScheme(scheme))
+	scheme := operator.NewScheme()
 	utilruntime.Must(v1beta1.AddToScheme(scheme))
-	utilruntime.Must(regatta.AddToScheme(scheme))
-	utilruntime.Must(autoscaling.AddToScheme(scheme))
 	return scheme
 }()
 

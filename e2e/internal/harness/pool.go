@@ -16,6 +16,10 @@ var (
 		}
 		return launch(ctx, sandbox.Options{Workers: 3}, config)
 	})
+	// full is a fleet as "make up" starts it, with every option switched on.
+	full = newPool(1, func(ctx context.Context, config string) (*fleet, error) {
+		return launch(ctx, sandbox.Options{Workers: 3, Everything: true}, config)
+	})
 	// givenWorker stands in for single, for tests that ask no more of it than shared gives.
 	givenWorker = newPool(1, func(context.Context, string) (*fleet, error) { return attach(false) })
 	// spare is for the rest. Restarting controllers is far cheaper than starting API servers, so its fleets are reused.
@@ -29,7 +33,7 @@ var (
 )
 
 // pools are those that [Main] stops.
-var pools = []*pool{shared, spare, single}
+var pools = []*pool{shared, full, spare, single}
 
 // maxSharers keeps a test's waits short on a small machine.
 const maxSharers = 6

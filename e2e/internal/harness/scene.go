@@ -55,6 +55,18 @@ func Alone(t *testing.T, settings string) *Scene {
 	return enter(t, spare, configuration(settings), true)
 }
 
+// Full is [New] on a fleet with every option switched on.
+func Full(t *testing.T) *Scene {
+	t.Helper()
+	return enter(t, full, "", false)
+}
+
+// FullAlone is [Alone] for the fleet of [Full], and also for what would bind other tests' jobs.
+func FullAlone(t *testing.T, settings string) *Scene {
+	t.Helper()
+	return enter(t, full, configuration(settings), true)
+}
+
 // Single is [Configured] for one worker with no hub, which is much cheaper. The settings may be empty.
 func Single(t *testing.T, settings string) (*Scene, *Cluster) {
 	t.Helper()

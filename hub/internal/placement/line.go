@@ -130,7 +130,7 @@ func (l *Ledger) countQueued(e *entry, change int) {
 // those with the lower fair share, or else the more urgent. fleet is all the workers' quota.
 func (l *Ledger) betweenQueues(a, b *entry, fleet quota.Requests) int {
 	x, y := l.hub.Queue(a.onHub.queue), l.hub.Queue(b.onHub.queue)
-	if order := trueFirst(x.Depth(a.onHub.usage) == 0, y.Depth(b.onHub.usage) == 0); order != 0 || !l.fairSharing {
+	if order := trueFirst(x.Depth(a.onHub.usage) == 0, y.Depth(b.onHub.usage) == 0); order != 0 || !l.fairSharing && (!x.Root().Fair || !y.Root().Fair) {
 		return cmp.Or(order, inQueueOrder(a, b))
 	}
 	x, y = sides(x, y)

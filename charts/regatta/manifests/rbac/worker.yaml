@@ -181,7 +181,7 @@ metadata:
 rules:
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
-    resourceNames: [regatta-queueing]
+    resourceNames: [regatta-armada, regatta-kubeslice, regatta-mcad, regatta-queueing]
     verbs: [patch]
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
