@@ -117,8 +117,13 @@ func TestEvictedPodGroupQueuesAgainOnceItIsReplaced(t *testing.T) {
 
 	c.SetActive("group", false)
 	harness.AwaitGone[corev1.Pod](c, "polite")
-	harness.AwaitGone[kueue.Workload](c, "group")
-	c.Create(groupPod(s, "last", 2, harness.Annotation(kueue.RetriableInGroupAnnotation, "false")))
+	c.Pending("group")
+	last := groupPod(s, "last", 2, harness.Annotation(kueue.RetriableInGroupAnnotation, "false"))
+	c.Create(last)
+	ungated := last.DeepCopy()
+	ungated.Spec.SchedulingGates = nil
+	expectRefusal(t, c.Client.Patch(t.Context(), ungated, client.MergeFrom(last)), "once the Pod is admitted")
+	c.SetActive("group", true)
 	endPod(t, c, "last", 1)
 	c.AwaitWorkload("group", harness.True(kueue.WorkloadFinished, kueue.WorkloadFinishedReasonFailed))
 }

@@ -19,8 +19,8 @@ import (
 // cannot be suspended: it is held by a scheduling gate, and stopped by deletion.
 var Pod Kind = podKind{}
 
-// reasonStopped is that of the DisruptionTarget condition on a Pod that Regatta stops.
-const reasonStopped = "StoppedByRegatta"
+// The reasons of the DisruptionTarget conditions that Regatta sets.
+const reasonStopped, reasonDeleted = "StoppedByRegatta", "Deleted"
 
 var admissionGate = corev1.PodSchedulingGate{Name: kueue.AdmissionSchedulingGate}
 
@@ -169,21 +169,28 @@ func (j podJob) Stop([]kueue.PodSet) (edits []Edit) {
 		case isDisrupted(pod):
 			edits = append(edits, Edit{Before: pod})
 		default:
-			marked := pod.DeepCopy()
-			setPodCondition(&marked.Status, corev1.PodCondition{
-				Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue, Reason: reasonStopped, Message: "Its Workload is no longer admitted.",
-			})
-			edits = append(edits, Edit{Before: pod, After: marked, Status: true})
+			edits = append(edits, disrupt(pod, reasonStopped, "Its Workload is no longer admitted."))
 		}
 	}
 	return edits
 }
 
+func disrupt(pod *corev1.Pod, reason, message string) Edit {
+	marked := pod.DeepCopy()
+	setPodCondition(&marked.Status, corev1.PodCondition{Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue, Reason: reason, Message: message})
+	return Edit{Before: pod, After: marked, Status: true}
+}
+
 func (j podJob) Settle(over bool) (edits []Edit) {
 	over, retriable := over || isDeleted(j.head), j.retriable()
 	for _, pod := range j.parts {
-		counts := !over && sameRun(pod, j.head) && (!isDeleted(pod) || hasSucceeded(pod) || !retriable && !FromHub(pod))
-		if !counts && !isLive(pod) && slices.Contains(pod.Finalizers, kueue.ManagedFinalizerName) {
+		// Where none is replaced, a Pod that was deleted as it ran counts as one that has ended.
+		counts := !over && sameRun(pod, j.head) && (!isDeleted(pod) || hasSucceeded(pod) || !retriable && isReleased(pod) && !FromHub(pod))
+		switch {
+		case isLive(pod) || !slices.Contains(pod.Finalizers, kueue.ManagedFinalizerName):
+		case counts && !hasEnded(pod) && !isDisrupted(pod):
+			edits = append(edits, disrupt(pod, reasonDeleted, "It was deleted before it had ended."))
+		case !counts:
 			freed := pod.DeepCopy()
 			freed.Finalizers = slices.DeleteFunc(freed.Finalizers, func(name string) bool { return name == kueue.ManagedFinalizerName })
 			edits = append(edits, Edit{Before: pod, After: freed})
@@ -201,8 +208,10 @@ func isReleased(pod *corev1.Pod) bool {
 }
 func isWaiting(pod *corev1.Pod) bool { return isLive(pod) && !isReleased(pod) }
 
-func isLive(pod *corev1.Pod) bool {
-	return !isDeleted(pod) && pod.Status.Phase != corev1.PodSucceeded && pod.Status.Phase != corev1.PodFailed
+func isLive(pod *corev1.Pod) bool { return !isDeleted(pod) && !hasEnded(pod) }
+
+func hasEnded(pod *corev1.Pod) bool {
+	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
 }
 
 func isDisrupted(pod *corev1.Pod) bool {
@@ -214,7 +223,7 @@ func hasBegun(pod *corev1.Pod) bool {
 	return isReleased(pod) || pod.Status.StartTime != nil || podCondition(pod, corev1.PodScheduled).Status == corev1.ConditionTrue
 }
 
-// hasSucceeded leaves out a Pod that was deleted as it ran, which loses its finalizer at once.
+// hasSucceeded leaves out a Pod that was deleted as it ran, which is marked or loses its finalizer at once.
 // One that a hub deletes is not marked first, so none of those counts.
 func hasSucceeded(pod *corev1.Pod) bool {
 	return pod.Status.Phase == corev1.PodSucceeded &&

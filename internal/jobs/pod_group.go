@@ -63,10 +63,7 @@ func (j podJob) Under(wl *kueue.Workload) Job {
 }
 
 func (j podJob) PodSets() (podSets []kueue.PodSet) {
-	// A Pod that runs, or that was sent with its Workload, must be what that is charged for.
-	if j.shape != nil && !slices.ContainsFunc(j.members, func(pod *corev1.Pod) bool {
-		return isLive(pod) && (isReleased(pod) || PrebuiltName(pod) != "") && !j.fitsShape(pod)
-	}) {
+	if j.shape != nil && !j.outgrows() {
 		for _, podSet := range j.shape.Spec.DeepCopy().PodSets {
 			podSet.Template = PlainTemplate(&podSet.Template)
 			podSets = append(podSets, podSet)
@@ -93,6 +90,14 @@ func (j podJob) PodSets() (podSets []kueue.PodSet) {
 		podSets = append(podSets, NewPodSet(role, &template, int32(len(roles[role])), numbering))
 	}
 	return podSets
+}
+
+// outgrows reports whether the Pods that run, or that were sent with the Workload, are more than it is charged for.
+func (j podJob) outgrows() bool {
+	released := byRole(where(j.seated, isReleased))
+	return slices.ContainsFunc(j.members, func(pod *corev1.Pod) bool {
+		return isLive(pod) && (isReleased(pod) || PrebuiltName(pod) != "") && !j.fitsShape(pod)
+	}) || slices.ContainsFunc(j.shape.Spec.PodSets, func(podSet kueue.PodSet) bool { return len(released[podSet.Name]) > int(podSet.Count) })
 }
 
 func (j podJob) Fault() Fault {

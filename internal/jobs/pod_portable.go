@@ -3,6 +3,7 @@ package jobs
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -24,20 +25,27 @@ func (j podJob) Undispatchable() string {
 
 // Copy leaves out the Pods that have ended, so that none of them runs again.
 func (j podJob) Copy([]kueue.PodSet) (copies []Object) {
+	left := j.total() - len(where(j.members, hasSucceeded))
 	for _, pod := range where(j.seated, isLive) {
-		remote := &corev1.Pod{ObjectMeta: PortableMeta(pod), Spec: *pod.Spec.DeepCopy()}
-		remote.Annotations[regatta.SourceUIDAnnotation] = string(pod.UID)
-		// The worker's API server works these out, and refuses any other values.
-		remote.Spec.Priority, remote.Spec.PreemptionPolicy, remote.Spec.Overhead, remote.Spec.EphemeralContainers = nil, nil, nil, nil
-		hold(remote)
-		copies = append(copies, remote)
+		copies = append(copies, j.copyOf(pod, left))
 	}
 	return copies
 }
 
-// copiesIn returns the member of remote that runs for each of the job's Pods.
-func (j podJob) copiesIn(remote Job) map[*corev1.Pod]*corev1.Pod {
-	there, _ := remote.(podJob)
+// copyOf returns pod as a member of a run in which total Pods must succeed.
+func (j podJob) copyOf(pod *corev1.Pod, total int) *corev1.Pod {
+	remote := &corev1.Pod{ObjectMeta: PortableMeta(pod), Spec: *pod.Spec.DeepCopy()}
+	if remote.Annotations[regatta.SourceUIDAnnotation] = string(pod.UID); j.grouped() {
+		remote.Annotations[kueue.PodGroupTotalCountAnnotation] = strconv.Itoa(total)
+	}
+	// The worker's API server works these out, and refuses any other values.
+	remote.Spec.Priority, remote.Spec.PreemptionPolicy, remote.Spec.Overhead, remote.Spec.EphemeralContainers = nil, nil, nil, nil
+	hold(remote)
+	return remote
+}
+
+// copiesIn returns the member of there that runs for each of the job's Pods.
+func (j podJob) copiesIn(there podJob) map[*corev1.Pod]*corev1.Pod {
 	named, copies := map[string]*corev1.Pod{}, map[*corev1.Pod]*corev1.Pod{}
 	for _, pod := range there.members {
 		named[pod.Name] = pod
@@ -52,7 +60,8 @@ func (j podJob) copiesIn(remote Job) map[*corev1.Pod]*corev1.Pod {
 }
 
 func (j podJob) Compare(remote Job) (d Difference) {
-	copies, wanted, taken := j.copiesIn(remote), map[Object]bool{}, map[string]bool{}
+	there, _ := remote.(podJob)
+	copies, wanted, taken := j.copiesIn(there), map[Object]bool{}, map[string]bool{}
 	for pod, twin := range copies {
 		wanted[twin] = !isDeleted(pod) || hasSucceeded(pod)
 	}
@@ -66,7 +75,7 @@ func (j podJob) Compare(remote Job) (d Difference) {
 		case twin == nil && hasBegun(pod), twin != nil && isDeleted(twin):
 			d.Lost = pod.Name
 		case twin == nil && !taken[pod.Name]:
-			d.Unsent = append(d.Unsent, pod.Name)
+			d.Unsent = append(d.Unsent, j.copyOf(pod, there.total()))
 		case twin != nil && hasSucceeded(twin):
 			d.Successes = append(d.Successes, withPodStatus(pod, shown(pod, twin))...)
 		}
@@ -75,7 +84,8 @@ func (j podJob) Compare(remote Job) (d Difference) {
 }
 
 func (j podJob) Mirror(remote Job) (edits []Edit) {
-	copies := j.copiesIn(remote)
+	there, _ := remote.(podJob)
+	copies := j.copiesIn(there)
 	for _, pod := range where(j.members, isLive) {
 		if twin := copies[pod]; twin != nil && isReleased(twin) && !isDeleted(twin) {
 			edits = append(edits, withPodStatus(pod, shown(pod, twin))...)

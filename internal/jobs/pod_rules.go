@@ -45,6 +45,10 @@ func (j podJob) groupFaults() (errs field.ErrorList) {
 }
 
 func (j podJob) forbiddenChanges(old podJob) (errs field.ErrorList) {
+	if isReleased(j.head) && !isReleased(old.head) {
+		errs = append(errs, field.Forbidden(field.NewPath("spec", "schedulingGates"), fmt.Sprintf(
+			"Regatta removes %s once the Pod is admitted; to run it unqueued, first remove the label %s", admissionGate.Name, kueue.QueueLabel)))
+	}
 	const why = "cannot change, since it says what the Pod is charged to; create the Pod again"
 	for _, key := range []string{kueue.ManagedLabel, kueue.PodGroupNameLabel} {
 		if j.head.Labels[key] != old.head.Labels[key] {

@@ -79,6 +79,13 @@ func edited(edits []Edit) (names string) {
 	return names
 }
 
+func namesOf(parts []Object) (names string) {
+	for _, part := range parts {
+		names += part.GetName()
+	}
+	return names
+}
+
 func TestPodGroup(t *testing.T) {
 	wl := admittedGroup()
 	for _, tc := range []struct {
@@ -91,6 +98,9 @@ func TestPodGroup(t *testing.T) {
 		{[]string{"running", "succeeded", "gated"}, "", "", ""},
 		{[]string{"running", "failed", "gated large", "gated"}, "", "d", ""},
 		{[]string{"running", "running deleted", "gated"}, "", "c", "b"},
+		{[]string{"running last", "running deleted"}, "", "", "b"},
+		{[]string{"running last", "running deleted disrupted"}, "", "", ""},
+		{[]string{"gated last", "gated deleted"}, "", "a", "b"},
 		{[]string{"succeeded", "failed"}, "", "", ""},
 		{[]string{"succeeded", "failed last"}, Failed, "", ""},
 		{[]string{"failed last"}, "", "", ""},
@@ -115,9 +125,21 @@ func TestPodGroupThatCannotQueue(t *testing.T) {
 			t.Errorf("%v: the fault is %+v, want one that blocks and says %q", pods, fault, want)
 		}
 	}
-	if Mismatch(groupOf("running", "running large").Under(admittedGroup()), admittedGroup()) == "" {
-		t.Error("a Pod that has outgrown its Workload still matches it")
+}
+
+func TestPodGroupThatOutgrowsItsWorkload(t *testing.T) {
+	for _, pods := range [][]string{{"running", "running large"}, {"running", "running", "running"}, {"succeeded", "running", "running"}} {
+		if Mismatch(groupOf(pods...).Under(admittedGroup()), admittedGroup()) == "" {
+			t.Errorf("%v still match it", pods)
+		}
 	}
+}
+
+func TestCopyOfAPartlyDoneGroupIsWhole(t *testing.T) {
+	remote, _ := Pod.Read(groupOf("succeeded", "gated").Under(admittedGroup()).Copy(nil)...)
+	expect(t, "Pods and fault of the copy", []string{namesOf(remote.Parts()), remote.Fault().Message}, []string{"b", ""})
+	replacement := groupOf("succeeded", "failed", "gated").Under(admittedGroup()).Compare(remote).Unsent[0]
+	expect(t, "total of a replacement", replacement.GetAnnotations()[kueue.PodGroupTotalCountAnnotation], "1")
 }
 
 func TestPodGroupBesideItsCopy(t *testing.T) {
@@ -134,12 +156,9 @@ func TestPodGroupBesideItsCopy(t *testing.T) {
 		{[]string{"succeeded", "gated", "gated"}, []string{"-", "gated"}, ""},
 	} {
 		job, remote := groupOf(tc.hub...).Under(admittedGroup()), groupOf(tc.worker...)
-		d, unwanted := job.Compare(remote), ""
-		for _, part := range d.Unwanted {
-			unwanted += part.GetName()
-		}
+		d := job.Compare(remote)
 		got := slices.DeleteFunc([]string{
-			"unsent " + strings.Join(d.Unsent, ""), "unwanted " + unwanted, "lost " + d.Lost, "saved " + edited(d.Successes), "mirrored " + edited(job.Mirror(remote)),
+			"unsent " + namesOf(d.Unsent), "unwanted " + namesOf(d.Unwanted), "lost " + d.Lost, "saved " + edited(d.Successes), "mirrored " + edited(job.Mirror(remote)),
 		}, func(part string) bool { return strings.HasSuffix(part, " ") })
 		expect(t, fmt.Sprint(tc.hub, " beside ", tc.worker), strings.Join(got, ", "), tc.want)
 	}

@@ -39,8 +39,8 @@ type Portable interface {
 
 // Difference is how the parts of a job and of its copy have come apart.
 type Difference struct {
-	// Unsent names the parts that the copy should gain.
-	Unsent []string
+	// Unsent are the parts that the copy should gain, as [Portable.Copy] makes them.
+	Unsent []Object
 
 	// Unwanted are the copy's parts that the job no longer has.
 	Unwanted []Object

@@ -74,6 +74,11 @@ func (r *Registry) UnservedOwner(wl metav1.Object) *metav1.OwnerReference {
 	return nil
 }
 
+// Unattended reports whether nobody would stop the job of wl, be it its owner or one that a hub sent.
+func (r *Registry) Unattended(wl metav1.Object) bool {
+	return r.UnservedOwner(wl) != nil || r.Unserved(KindServedBy(wl))
+}
+
 // KindOf returns the kind of the object that ref names.
 func KindOf(ref *metav1.OwnerReference) schema.GroupKind {
 	return schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind).GroupKind()

@@ -12,7 +12,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/cluster"
 
@@ -81,13 +80,13 @@ func (s *Store) Peek(ref jobs.Ref) jobs.Job {
 	return nil
 }
 
-// Naming returns the jobs that ask for that Workload or would be given it. It does not
-// wait for a cache to fill, and reports whether all have.
-func (s *Store) Naming(workload types.NamespacedName) (found []jobs.Job, complete bool) {
-	complete = true
+// Naming returns the jobs that ask for wl or would be given it. It does not wait for a cache
+// to fill, and reports whether all have that could hold one.
+func (s *Store) Naming(wl client.Object) (found []jobs.Job, complete bool) {
+	kind, complete := jobs.KindServedBy(wl), true
 	for _, shelf := range s.all() {
-		complete = complete && shelf.informer.HasSynced()
-		found = append(found, shelf.Naming(workload)...)
+		complete = complete && (shelf.informer.HasSynced() || !kind.Empty() && kind != shelf.Kind.GVK().GroupKind())
+		found = append(found, shelf.Naming(client.ObjectKeyFromObject(wl))...)
 	}
 	return found, complete
 }

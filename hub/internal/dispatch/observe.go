@@ -120,7 +120,13 @@ func (d *Dispatcher) observeFleet(ctx context.Context, seen *observation, member
 		site, state, maintenance := &seen.Sites[at], d.fleet.State(cluster.Name), clusters.MaintenanceOf(cluster)
 		site.Contact, site.Since = clusters.ContactOf(cluster, state), state.Since
 		site.Labels, site.Cordoned, site.DrainAt = cluster.Labels, maintenance.Cordoned, maintenance.DrainAt
-		site.LacksKind = state.Connection != nil && state.Connection.Lacks(seen.owner.Kind)
+		if state.Connection != nil {
+			site.LacksKind = state.Connection.Lacks(seen.owner.Kind)
+			if state.Connection.Hides(seen.owner.Kind) {
+				// Unknown is not absent: to this Workload the worker is out of reach.
+				site.Contact = race.Silent
+			}
+		}
 		seen.connections[cluster.Name] = state.Connection
 	}
 	return nil

@@ -26,6 +26,10 @@ type kindView struct {
 	stop   context.CancelFunc
 
 	refusal error
+
+	// shown and lapses are the mirror's when this view was taken, so that a change can be told.
+	shown  bool
+	lapses int64
 }
 
 func (v kindView) index() jobstore.Index {
@@ -66,6 +70,12 @@ func (c *Connection) Jobs() (all []client.Object) {
 // Lacks reports whether the worker has said that the hub cannot use that kind of job there.
 func (c *Connection) Lacks(kind schema.GroupKind) bool { return (*c.kinds.Load())[kind].refusal != nil }
 
+// Hides reports whether the worker may have jobs of that kind which the caches do not show.
+func (c *Connection) Hides(kind schema.GroupKind) bool {
+	view := (*c.kinds.Load())[kind]
+	return view.refusal != nil && !apierrors.IsNotFound(view.refusal) || view.mirror != nil && !view.mirror.current()
+}
+
 // Unserved returns the kinds of job that the hub has and the worker lacks, and why the hub cannot use others.
 func (c *Connection) Unserved() (absent, refusals []string) {
 	for _, view := range *c.kinds.Load() {
@@ -96,9 +106,13 @@ func (c *Connection) followKinds(ctx context.Context, registry *jobs.Registry) (
 		name := entry.Kind.GVK().GroupKind()
 		// The runs of a kind whose CRD has left the hub must still be removed.
 		if view, had := before[name]; entry.State == jobs.Served || had && view.mirror != nil {
-			if now[name], err = c.view(ctx, entry, view); err != nil {
+			if view, err = c.view(ctx, entry, view); err != nil {
 				return false, err
 			}
+			if view.mirror != nil {
+				view.shown, view.lapses = view.mirror.current(), view.mirror.lapses.Load()
+			}
+			now[name] = view
 		}
 	}
 	c.kinds.Store(&now)
@@ -114,7 +128,9 @@ func (c *Connection) followKinds(ctx context.Context, registry *jobs.Registry) (
 			}
 		}
 	}
-	return !maps.EqualFunc(before, now, func(a, b kindView) bool { return a.Kind == b.Kind && a.mirror == b.mirror }), nil
+	return !maps.EqualFunc(before, now, func(a, b kindView) bool {
+		return a.Kind == b.Kind && a.mirror == b.mirror && a.shown == b.shown && a.lapses == b.lapses && apierrors.IsNotFound(a.refusal) == apierrors.IsNotFound(b.refusal)
+	}), nil
 }
 
 // view returns how a kind stands, given how it stood.

@@ -36,6 +36,8 @@ type mirror struct {
 	// watchedAt is when the last watch opened, and failure is that of the last request.
 	watchedAt atomic.Pointer[time.Time]
 	failure   atomic.Pointer[error]
+	// lapses counts the requests that have failed.
+	lapses atomic.Int64
 }
 
 func (m *mirror) start(ctx context.Context, remote client.WithWatch, handler Handler) {
@@ -62,6 +64,7 @@ func (m *mirror) note(verb string, err error) {
 		}
 		return
 	}
+	m.lapses.Add(1)
 	if m.failure.Store(&err); m.fail != nil && m.refused() == nil {
 		m.fail(explain(verb, m.resource, err))
 	}

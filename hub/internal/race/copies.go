@@ -80,7 +80,10 @@ func (d *decision) groundwork(s *site) []jobs.Object {
 
 // jobCopy returns the parts of the copy of job that runs under the Workload copy on record.
 func (h Hub) jobCopy(job jobs.Job, wl *kueue.Workload, record Record) []jobs.Object {
-	parts := job.Copy(admittedPodSets(wl))
+	return h.markParts(job.Copy(admittedPodSets(wl)), wl, record)
+}
+
+func (h Hub) markParts(parts []jobs.Object, wl *kueue.Workload, record Record) []jobs.Object {
 	for _, part := range parts {
 		h.mark(part, wl, record.Attempt)
 		part.SetAnnotations(labels.Merge(part.GetAnnotations(), labels.Set{

@@ -14,12 +14,11 @@ func (d *decision) alignParts(r run) {
 	case len(unwanted)+len(difference.Unsent) == 0:
 	case !r.fresh:
 		d.look(r.site)
+	case len(difference.Unsent) > 0 && !d.Hub.Paused:
+		// These come first, since a group that loses its last Pod has ended.
+		d.call(r.site, callAbout(Launch, d.Hub.markParts(difference.Unsent, d.wl, d.record), true))
 	case len(unwanted) > 0:
 		d.call(r.site, callAbout(Stop, unwanted, true))
-	case !d.Hub.Paused:
-		d.call(r.site, callAbout(Launch, slices.DeleteFunc(d.Hub.jobCopy(d.Job, d.wl, d.record), func(part jobs.Object) bool {
-			return !slices.Contains(difference.Unsent, part.GetName())
-		}), true))
 	}
 }
 

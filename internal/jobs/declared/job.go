@@ -179,6 +179,8 @@ func (j job) ManagedBy() string {
 
 func (j job) Held(managedBy string) jobs.Object {
 	held := j.object.DeepCopy()
+	// It may be made from the manifest of one that has ended.
+	annotation(regatta.ResultAnnotation).set(held.Object, nil)
 	if j.kind.suspend.set(held.Object, true); managedBy != "" {
 		j.kind.managedBy.set(held.Object, managedBy)
 	}

@@ -129,7 +129,7 @@ func (e *Engine) describe(ctx context.Context, t *tracked) *admit.Workload {
 }
 
 func (e *Engine) isUnstoppable(t *tracked) bool {
-	return t.refusal != nil || e.kinds.UnservedOwner(t.object) != nil || e.federation != nil && !e.federation.Stoppable(t.object)
+	return t.refusal != nil || e.kinds.Unattended(t.object) || e.federation != nil && !e.federation.Stoppable(t.object)
 }
 
 // recheckStoppable catches up with workers that went out of reach or came back.

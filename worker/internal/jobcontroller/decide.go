@@ -112,6 +112,8 @@ func (s situation) advance() step {
 	case s.job.Suspended() && workload.RunsRemotely(s.wl):
 		// Its Pods are elsewhere, and there is nothing of an earlier run to wait for.
 		return s.follow()
+	case workload.RunsRemotely(s.wl) && !jobs.Delegated(s.job):
+		return s.stop("it runs on a worker", idle)
 	case s.job.Suspended() || !isAdmitted(s.wl):
 		return s.stop("its Workload is not admitted", s.follow)
 	}

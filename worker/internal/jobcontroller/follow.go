@@ -46,8 +46,11 @@ func (s situation) align() (next step, needed bool) {
 	wl := s.refreshed()
 	reserved := workload.IsReserved(s.wl)
 	switch {
-	case !s.managed, !reserved && s.job.Fault().Blocks:
+	case !s.managed:
 		return step{remove: true}, true
+	case !reserved && s.job.Fault().Blocks:
+		// It must not get quota that the job cannot use. One that is out of its queue stays, to keep the job out.
+		return step{remove: workload.IsActive(wl) && !workload.AwaitsRequeue(wl)}, true
 	case reserved && (mismatch != "" || !reservationAllows(s.wl, wl)):
 		return step{remove: true, notice: inform(reasonReplaced,
 			"The job changed after Workload %q was given quota, so it queues again with a new one.", wl.Name)}, true

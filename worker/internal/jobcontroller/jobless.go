@@ -33,7 +33,7 @@ func (r *jobless) Reconcile(ctx context.Context, wl *kueue.Workload) (reconcile.
 }
 
 func (r *jobless) plan(ctx context.Context, wl *kueue.Workload) (step, error) {
-	if workload.IsFinished(wl) || r.kinds.UnservedOwner(wl) != nil {
+	if workload.IsFinished(wl) || r.kinds.Unattended(wl) {
 		return step{}, nil
 	}
 	if owner, queued := r.kinds.QueuedOwner(wl); queued {

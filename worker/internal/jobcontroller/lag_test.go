@@ -7,7 +7,6 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -55,7 +54,7 @@ type frozenJobs struct {
 	view *frozen
 }
 
-func (frozenJobs) Naming(types.NamespacedName) ([]jobs.Job, bool) { return nil, true }
+func (frozenJobs) Naming(client.Object) ([]jobs.Job, bool) { return nil, true }
 
 func (f frozenJobs) Apply(_ context.Context, _ jobs.Kind, edits []jobs.Edit) error {
 	f.view.writes += len(edits)

@@ -73,10 +73,10 @@ func (r *reconciler) observe(ctx context.Context, s *situation) (err error) {
 	if s.wl == nil || !s.job.Waiting() || !mayStart(s.wl) {
 		return nil
 	}
-	if s.flavors, err = r.flavorsOf(ctx, s.wl); err != nil || s.job.Undispatchable() != "" {
+	if s.flavors, err = r.flavorsOf(ctx, s.wl); err != nil {
 		return err
 	}
-	if s.dispatched = workload.RunsRemotely(s.wl); !s.dispatched {
+	if s.dispatched = workload.RunsRemotely(s.wl); !s.dispatched && s.job.Undispatchable() == "" {
 		s.dispatched, err = r.scope.Dispatches(ctx, checkNames(s.wl))
 	}
 	return err
@@ -125,6 +125,6 @@ func checkNames(wl *kueue.Workload) (names []string) {
 
 // claimants returns the cached jobs that name wl and may run under it, and whether those are all.
 func (c *cluster) claimants(wl *kueue.Workload) ([]jobs.Job, bool) {
-	naming, complete := c.jobs.Naming(client.ObjectKeyFromObject(wl))
+	naming, complete := c.jobs.Naming(wl)
 	return slices.DeleteFunc(naming, func(job jobs.Job) bool { return !serves(wl, job) }), complete
 }

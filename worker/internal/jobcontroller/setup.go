@@ -9,7 +9,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -41,7 +40,7 @@ type cluster struct {
 // jobCache is what the reconcilers need of a [jobstore.Store].
 type jobCache interface {
 	jobstore.Reader
-	Naming(workload types.NamespacedName) (found []jobs.Job, complete bool)
+	Naming(wl client.Object) (found []jobs.Job, complete bool)
 	Apply(context.Context, jobs.Kind, []jobs.Edit) error
 }
 
@@ -68,7 +67,7 @@ func Setup(mgr manager.Manager, cfg *config.Configuration, store *jobstore.Store
 func watchJobs(mgr manager.Manager, cfg *config.Configuration, store *jobstore.Store) *builder.TypedBuilder[jobs.Ref] {
 	to := handler.TypedEnqueueRequestsFromMapFunc[client.Object, jobs.Ref]
 	ofWorkload := to(func(_ context.Context, wl client.Object) (refs []jobs.Ref) {
-		naming, _ := store.Naming(client.ObjectKeyFromObject(wl))
+		naming, _ := store.Naming(wl)
 		for _, job := range naming {
 			refs = append(refs, jobs.RefTo(job))
 		}

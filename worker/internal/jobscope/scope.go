@@ -20,6 +20,7 @@ import (
 	config "github.com/regatta-fleet/regatta/api/config/v1beta2"
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	"github.com/regatta-fleet/regatta/internal/jobs"
+	"github.com/regatta-fleet/regatta/internal/jobs/frameworks"
 	"github.com/regatta-fleet/regatta/internal/jobstore"
 )
 
@@ -58,7 +59,7 @@ func (s *Scope) Manages(ctx context.Context, job metav1.Object) (bool, error) {
 		// Its Workload may hold quota here and on the hub, and nobody else would start it.
 		return true, nil
 	}
-	if !s.Wants(job) || isStartedByParent(job) {
+	if !s.Wants(job) || isStartedByParent(job) || isKueuesServer(job) {
 		return false, nil
 	}
 	if covered, err := s.Covers(ctx, job.GetNamespace()); !covered {
@@ -72,6 +73,12 @@ func (s *Scope) Manages(ctx context.Context, job metav1.Object) (bool, error) {
 func isStartedByParent(pod metav1.Object) bool {
 	labels := pod.GetLabels()
 	return labels[kueue.PodSetLabel] != "" && labels[kueue.ManagedLabel] == "" && metav1.GetControllerOfNoCopy(pod) != nil
+}
+
+// isKueuesServer reports whether Kueue admitted pod as a part of a kind that Regatta lacks, such as a StatefulSet.
+func isKueuesServer(pod metav1.Object) bool {
+	parent, has := pod.GetAnnotations()[kueue.SuspendedByParentAnnotation]
+	return has && parent != frameworks.Deployment && pod.GetLabels()[kueue.ManagedLabel] != "" && pod.GetLabels()[kueue.PodGroupNameLabel] != ""
 }
 
 // Covers reports whether the jobs of a namespace are queued.

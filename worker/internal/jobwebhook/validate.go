@@ -136,7 +136,8 @@ func forbiddenChanges(job, old jobs.Job) (errs field.ErrorList) {
 		}
 	}
 	now, before := job.Object(), old.Object()
-	running := !job.Suspended()
+	// A hub's Pods stay gated while their copies run.
+	running := !job.Suspended() || job.Kind().Traits().StopsByDeletion && job.Active()
 
 	forbid(running && jobs.QueueName(before) == "" && jobs.QueueName(now) != "",
 		labelsPath.Key(kueue.QueueLabel), "cannot be added unless the job is suspended; suspend it first")
