@@ -22,7 +22,7 @@ test: build ## Run the unit tests, and the end-to-end tests on a local fleet
 test-extended: bin/helm ## Run the tests that need other programs, such as Kueue and Helm
 	@packages=$$(grep -rl --include='*_test.go' '^//go:build extended' . | sed 's,/[^/]*$$,,' | sort -u); \
 	if [ -z "$$packages" ]; then echo "There are no extended tests."; \
-	else $(MAKE) build && bin/regatta-sandbox fetch --kueue && go test -tags extended -timeout 40m -run '^TestExtended' $$packages; fi
+	else $(MAKE) build && bin/regatta-sandbox fetch --kueue --operators && go test -tags extended -timeout 40m -run '^TestExtended' $$packages; fi
 	go test -C tools/image ./...
 
 test-image: image bin/helm ## Run the chart's tests with the binary that is in the image

@@ -59,7 +59,7 @@ func verbCommand(verb sandbox.Verb, operand, short, done string) *cobra.Command 
 
 // fetchCommand lets a Makefile show the progress that "go test" would hold back.
 func fetchCommand() *cobra.Command {
-	var withKueue bool
+	var withKueue, withOperators bool
 	cmd := &cobra.Command{
 		Use:    "fetch",
 		Short:  "Fetch the Kubernetes programs if need be, and print their directory",
@@ -71,6 +71,11 @@ func fetchCommand() *cobra.Command {
 					return err
 				}
 			}
+			if withOperators {
+				if err := programs.FetchOperators(cmd.Context(), cmd.ErrOrStderr()); err != nil {
+					return err
+				}
+			}
 			dir, err := programs.Find(cmd.Context(), cmd.ErrOrStderr())
 			if err == nil {
 				fmt.Println(dir)
@@ -79,5 +84,6 @@ func fetchCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&withKueue, "kueue", false, "build stock Kueue too")
+	cmd.Flags().BoolVar(&withOperators, "operators", false, "build the operators that the tests run too")
 	return cmd
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/regatta-fleet/regatta/api/kueue/v1beta1"
 	"github.com/regatta-fleet/regatta/internal/operator"
 	"github.com/regatta-fleet/regatta/internal/sandbox"
+	"github.com/regatta-fleet/regatta/internal/sandbox/process"
 )
 
 // Scheme is that of every client. A test file can add to it in an init function.
@@ -36,6 +37,8 @@ type fleet struct {
 	// sandbox is nil if somebody else started the fleet.
 	sandbox      *sandbox.Sandbox
 	stopWatching context.CancelFunc
+	// operators run beside the sandbox's own programs.
+	operators []*process.Process
 }
 
 // member is what the tests that use a cluster have in common.
@@ -146,6 +149,9 @@ func (m *member) prepare(ctx context.Context, config string) error {
 
 func (f *fleet) stop() {
 	f.stopWatching()
+	for _, operator := range f.operators {
+		operator.Kill()
+	}
 	if f.sandbox != nil {
 		f.sandbox.Stop()
 	}

@@ -1,7 +1,6 @@
 package programs
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -35,23 +34,13 @@ func FindKueue(ctx context.Context, progress io.Writer) (Kueue, error) {
 }
 
 func buildKueue(ctx context.Context, dir string, progress io.Writer) error {
-	run := func(args ...string) (string, error) {
-		cmd := command(ctx, "go", args...)
-		var complaints bytes.Buffer
-		cmd.Dir, cmd.Env, cmd.Stderr = dir, append(os.Environ(), "GOBIN="+dir, "GOWORK=off", "GOFLAGS="), &complaints
-		output, err := cmd.Output()
-		if err != nil {
-			return "", fmt.Errorf("%s failed (%w): %s", cmd, err, bytes.TrimSpace(complaints.Bytes()))
-		}
-		return string(bytes.TrimSpace(output)), nil
-	}
 	fmt.Fprintln(progress, `  with "go install", which takes some minutes`)
 	began := time.Now()
 	defer report(progress, func() string { return fmt.Sprintf("still building (%s)", time.Since(began).Round(time.Second)) })()
-	if _, err := run("install", kueueModule+"/cmd/kueue@"+KueueVersion, kueueModule+"/cmd/kueuectl@"+KueueVersion); err != nil {
+	if _, err := goTool(ctx, dir, "install", kueueModule+"/cmd/kueue@"+KueueVersion, kueueModule+"/cmd/kueuectl@"+KueueVersion); err != nil {
 		return err
 	}
-	modules, err := run("env", "GOMODCACHE")
+	modules, err := goTool(ctx, dir, "env", "GOMODCACHE")
 	if err != nil {
 		return err
 	}
