@@ -20,6 +20,7 @@ import (
 	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
 	"github.com/regatta-fleet/regatta/internal/jobs"
 	"github.com/regatta-fleet/regatta/internal/jobs/declared"
+	"github.com/regatta-fleet/regatta/internal/jobs/trainjob"
 )
 
 // Deployment is the framework that has each Pod of a Deployment queued by itself.
@@ -31,9 +32,10 @@ var definitions embed.FS
 // builtIn compiles a definition only when its framework is switched on.
 var builtIn = sync.OnceValue(func() map[string]func() jobs.Kind {
 	kinds := map[string]func() jobs.Kind{
-		"batch/job": func() jobs.Kind { return jobs.Batch },
-		"pod":       func() jobs.Kind { return jobs.Pod },
-		Deployment:  func() jobs.Kind { return jobs.Pod },
+		"batch/job":        func() jobs.Kind { return jobs.Batch },
+		"pod":              func() jobs.Kind { return jobs.Pod },
+		trainjob.Framework: trainjob.Kind,
+		Deployment:         func() jobs.Kind { return jobs.Pod },
 	}
 	files, _ := fs.Glob(definitions, "definitions/*.yaml")
 	for _, file := range files {
