@@ -88,7 +88,7 @@ func watchForSlips(t *testing.T, s *harness.Scene, c *harness.Cluster) (stop fun
 	return stop
 }
 
-func expectStarts(t *testing.T, s *harness.Scene, jobs ...string) {
+func expectStartsAcrossMigration(t *testing.T, s *harness.Scene, jobs ...string) {
 	t.Helper()
 	harness.Eventually(t, "each job has started once, and in turn", func() error { return harness.Equal(s.Started(), jobs) })
 }
@@ -160,7 +160,7 @@ func TestExtendedMigrationOfOneCluster(t *testing.T) {
 	harness.Eventually(t, "Regatta converts", func() error { return c.Client.List(t.Context(), &v1beta1.WorkloadList{}) })
 	expectRefusal(t, c.TryCreate(plainPod(s, "new", inMainQueue())), "does not queue the kind Pod")
 	c.End("first", 0)
-	expectStarts(t, s, "long", "first", "z-second")
+	expectStartsAcrossMigration(t, s, "long", "first", "z-second")
 	jobHas(t, "the version of the unserved Workload", c.Workload("unserved").ResourceVersion, unserved.ResourceVersion)
 
 	m.killAt("Start Kueue", "handback")
@@ -169,10 +169,10 @@ func TestExtendedMigrationOfOneCluster(t *testing.T) {
 	mentions(t, m.inventory(hookKinds, "name"), "kueue-mutating", "kueue-validating", "v1beta2.visibility")
 	c.SetActive("z-second", false)
 	awaitRelease(t, c, "z-second")
-	expectStarts(t, s, "long", "first", "z-second", "y-third")
+	expectStartsAcrossMigration(t, s, "long", "first", "z-second", "y-third")
 	c.Delete(plainPod(s, "unserved", nil))
 	harness.AwaitGone[kueue.Workload](c, unserved.Name)
-	expectStarts(t, s, "long", "first", "z-second", "y-third", "x-fourth")
+	expectStartsAcrossMigration(t, s, "long", "first", "z-second", "y-third", "x-fourth")
 	inLine(t, c, "w-fifth")
 
 	t.Log("An upgrade of Kueue undoes the protection of its CRDs, which its removal restores.")
@@ -188,7 +188,7 @@ func TestExtendedMigrationOfOneCluster(t *testing.T) {
 	jobHas(t, "queues and Workloads under Regatta's CRDs", m.inventory(queueKinds, "uid"), queues)
 	harness.Eventually(t, "Regatta still converts", func() error { return c.Client.List(t.Context(), &v1beta1.WorkloadList{}) })
 	c.End("y-third", 0)
-	expectStarts(t, s, "long", "first", "z-second", "y-third", "x-fourth", "w-fifth")
+	expectStartsAcrossMigration(t, s, "long", "first", "z-second", "y-third", "x-fourth", "w-fifth")
 
 	mentions(t, m.fail(m.commands(removeRegatta)), "Kueue is not installed")
 	m.follow(reinstallKueue, handBack)
@@ -197,7 +197,7 @@ func TestExtendedMigrationOfOneCluster(t *testing.T) {
 	c.SetActive("w-fifth", false)
 	awaitRelease(t, c, "w-fifth")
 	c.Running("long", 1)
-	expectStarts(t, s, "long", "first", "z-second", "y-third", "x-fourth", "w-fifth")
+	expectStartsAcrossMigration(t, s, "long", "first", "z-second", "y-third", "x-fourth", "w-fifth")
 }
 
 func TestExtendedMigrationOfAFleet(t *testing.T) {
@@ -241,7 +241,7 @@ func TestExtendedMigrationOfAFleet(t *testing.T) {
 		hub.AwaitJob(ended, batchv1.JobComplete)
 		jobHas(t, "the worker of "+next, s.Running(next).Name, worker.Name)
 		started, where[worker] = append(started, next), append(where[worker][1:], next)
-		expectStarts(t, s, started...)
+		expectStartsAcrossMigration(t, s, started...)
 	}
 	hub.Submit("racing")
 	waitsOnWorkers("racing")
@@ -296,12 +296,12 @@ func TestExtendedMigrationOfAFleet(t *testing.T) {
 	for _, name := range []string{"y-third", "z-second"} {
 		hub.AwaitWorkload(name, harness.Not(regatta.WorkloadPlaced), harness.True(kueue.WorkloadAdmitted))
 	}
-	expectStarts(t, s, started...)
+	expectStartsAcrossMigration(t, s, started...)
 	hub.SetActive("y-third", false)
 	awaitRelease(t, hub.Cluster, "y-third")
 	harness.AwaitGone[batchv1.Job](s.Workers[0], "y-third")
 	hub.SetActive("y-third", true)
-	expectStarts(t, s, append(started, "y-third")...)
+	expectStartsAcrossMigration(t, s, append(started, "y-third")...)
 	s.Workers[1].End("z-second", 0)
 	hub.AwaitJob("z-second", batchv1.JobComplete)
 }
