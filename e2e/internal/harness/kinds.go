@@ -78,7 +78,10 @@ func (f *fleet) addKinds(ctx context.Context, m *member) error {
 	if err := operators.InstallCRDs(ctx, m.client, lacking[m.name]...); err != nil {
 		return err
 	}
-	cluster := operators.Cluster{Client: m.client, Kubeconfig: m.kubeconfig, Dir: filepath.Join(filepath.Dir(m.kubeconfig), m.name+".operators")}
+	cluster := operators.Cluster{
+		Client: m.client, Kubeconfig: m.kubeconfig, Hub: m == f.members[0],
+		Dir: filepath.Join(filepath.Dir(m.kubeconfig), m.name+".operators"),
+	}
 	for _, start := range []func(context.Context, operators.Cluster) (*process.Process, error){operators.StartJobSet, operators.StartTraining} {
 		operator, err := start(ctx, cluster)
 		if err != nil {

@@ -28,6 +28,8 @@ type Cluster struct {
 	Kubeconfig string
 	// Dir takes the operators' files and logs.
 	Dir string
+	// Hub says that its jobs are for workers to run.
+	Hub bool
 }
 
 // operator says how to run one program.
@@ -37,6 +39,8 @@ type operator struct {
 	find   func(context.Context, io.Writer) (string, error)
 	// webhooks is the path of its webhook configurations in the module.
 	webhooks string
+	// omitted ends the paths of those that are left out, if any are.
+	omitted string
 	// configure returns its arguments, and the files that those name in at.dir.
 	configure func(at site) (args []string, files map[string]string)
 }
@@ -54,6 +58,8 @@ const certDir = "k8s-webhook-server/serving-certs"
 func StartJobSet(ctx context.Context, c Cluster) (*process.Process, error) {
 	return start(ctx, c, operator{
 		name: "jobset", module: programs.JobSet, find: programs.FindJobSet, webhooks: "config/components/webhook/manifests.yaml",
+		// These serve exclusive placement alone, and in that file select every Pod.
+		omitted: "-v1-pod",
 		configure: func(at site) ([]string, map[string]string) {
 			return []string{"--config", filepath.Join(at.dir, "config.yaml")}, map[string]string{"config.yaml": fmt.Sprintf(`
 apiVersion: config.jobset.x-k8s.io/v1alpha1
@@ -70,15 +76,21 @@ metrics: {bindAddress: "0"}
 
 // StartTraining runs Kubeflow's training operator and its webhooks, for every kind but its old MPIJob.
 func StartTraining(ctx context.Context, c Cluster) (*process.Process, error) {
+	kinds, omitted := []string{"pytorchjob", "tfjob", "xgboostjob", "paddlejob", "jaxjob"}, ""
+	if c.Hub {
+		// It ignores the managedBy of a JAXJob, and would run that on the hub as well.
+		kinds, omitted = kinds[:4], "-jaxjob"
+	}
 	return start(ctx, c, operator{
 		name: "training", module: programs.TrainingOperator, find: programs.FindTrainingOperator, webhooks: "manifests/base/webhook/manifests.yaml",
+		omitted: omitted,
 		configure: func(at site) ([]string, map[string]string) {
 			args := []string{
 				"--metrics-bind-address=0", "--health-probe-bind-address=" + at.health.Address(),
 				fmt.Sprint("--webhook-server-port=", at.webhook.Number),
 				"--pytorch-init-container-template-file=" + filepath.Join(at.dir, "init.yaml"),
 			}
-			for _, kind := range []string{"pytorchjob", "tfjob", "xgboostjob", "paddlejob", "jaxjob"} {
+			for _, kind := range kinds {
 				args = append(args, "--enable-scheme="+kind)
 			}
 			// The usual init container waits for a DNS name, and a sandbox has none.

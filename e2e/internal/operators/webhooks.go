@@ -38,8 +38,7 @@ func installWebhooks(ctx context.Context, c client.Client, o operator, address s
 		for _, entry := range group.Object["webhooks"].([]any) {
 			webhook := entry.(map[string]any)
 			path, _, _ := unstructured.NestedString(webhook, "clientConfig", "service", "path")
-			// JobSet's webhooks for Pods serve exclusive placement alone, and here have no selector yet.
-			if !strings.HasSuffix(path, "-v1-pod") {
+			if o.omitted == "" || !strings.HasSuffix(path, o.omitted) {
 				webhook["clientConfig"] = admissionv1.WebhookClientConfig{URL: new(address + path), CABundle: authority}
 				kept = append(kept, webhook)
 			}
