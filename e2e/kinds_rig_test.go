@@ -192,6 +192,10 @@ func (j *kindJob) podsAre(phase corev1.PodPhase) (pods []corev1.Pod) {
 // mirrored waits until the hub shows the status that the worker has.
 func (j *kindJob) mirrored() {
 	j.t.Helper()
+	if j.held {
+		jobHas(j.t, "the hub's job is suspended", j.setting(&j.on(j.s.Hub)[0], "suspend") == true, true)
+		return
+	}
 	harness.Eventually(j.t, "the hub shows the worker's status", func() error {
 		here, there := j.on(j.s.Hub)[0].Object["status"], j.on(j.worker)[0].Object["status"]
 		// Only part of these is mirrored.

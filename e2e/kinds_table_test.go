@@ -20,6 +20,8 @@ type jobKind struct {
 	memory bool
 	// policy is where its suspend, managedBy and ttlSecondsAfterFinished are, if it has them.
 	policy string
+	// held says that the hub's job stays suspended, and shows only the result.
+	held bool
 	// endless says that it never finishes.
 	endless bool
 
@@ -47,7 +49,7 @@ func kubeflowKind(kind, field, container string, roles ...string) jobKind {
 		specs += fmt.Sprintf("%s: {replicas: 1, restartPolicy: Never, template: %s}, ", role, template)
 	}
 	return jobKind{
-		name: kind, container: container, pods: len(roles), policy: "spec.runPolicy",
+		name: kind, container: container, pods: len(roles), policy: "spec.runPolicy", held: kind == "JAXJob",
 		manifest: manifest("kubeflow.org/v1", kind, fmt.Sprintf("{runPolicy: {ttlSecondsAfterFinished: 3600}, %s: {%s}}", field, specs)),
 	}
 }

@@ -58,7 +58,7 @@ func runsOnce(t *testing.T, s *harness.Scene, kind jobKind) {
 	if got := job.setting(job.remote, "managedBy"); got == kueue.MultiKueueControllerName {
 		t.Errorf("The copy is managed by %v.", got)
 	}
-	if got := job.setting(job.objects[0], "managedBy"); kind.policy != "" && got != kueue.MultiKueueControllerName {
+	if got := job.setting(job.objects[0], "managedBy"); kind.policy != "" && !kind.held && got != kueue.MultiKueueControllerName {
 		t.Errorf("The hub's job is managed by %v.", got)
 	}
 

@@ -12,7 +12,9 @@ import (
 )
 
 func TestWorkloadName(t *testing.T) {
-	named := func(name string) string { return WorkloadName(Batch, storedJob(func(j *batchv1.Job) { j.Name = name }).Job) }
+	named := func(name string) string {
+		return WorkloadName(Batch, storedJob(func(j *batchv1.Job) { j.Name = name }).Job)
+	}
 	expect(t, "Kueue's name", named("demo"), "job-demo-c948a")
 
 	longest := strings.Repeat("a", 53)

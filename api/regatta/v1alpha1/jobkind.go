@@ -62,7 +62,7 @@ type JobKindSpec struct {
 	Suspend FieldPath `json:"suspend"`
 
 	// managedBy is the field that keeps the kind's operator away from a job that runs
-	// on a worker. A kind that has none is queued, but cannot be dispatched.
+	// on a worker. Without one, the hub's job stays suspended and shows only the result.
 	ManagedBy FieldPath `json:"managedBy,omitempty"`
 
 	// operator is the value of that field which names the kind's own operator.

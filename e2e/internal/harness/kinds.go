@@ -79,7 +79,7 @@ func (f *fleet) addKinds(ctx context.Context, m *member) error {
 		return err
 	}
 	cluster := operators.Cluster{
-		Client: m.client, Kubeconfig: m.kubeconfig, Hub: m == f.members[0],
+		Client: m.client, Kubeconfig: m.kubeconfig,
 		Dir: filepath.Join(filepath.Dir(m.kubeconfig), m.name+".operators"),
 	}
 	for _, start := range []func(context.Context, operators.Cluster) (*process.Process, error){operators.StartJobSet, operators.StartTraining} {

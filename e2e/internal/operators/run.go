@@ -28,8 +28,6 @@ type Cluster struct {
 	Kubeconfig string
 	// Dir takes the operators' files and logs.
 	Dir string
-	// Hub says that its jobs are for workers to run.
-	Hub bool
 }
 
 // operator says how to run one program.
@@ -76,21 +74,15 @@ metrics: {bindAddress: "0"}
 
 // StartTraining runs Kubeflow's training operator and its webhooks, for every kind but its old MPIJob.
 func StartTraining(ctx context.Context, c Cluster) (*process.Process, error) {
-	kinds, omitted := []string{"pytorchjob", "tfjob", "xgboostjob", "paddlejob", "jaxjob"}, ""
-	if c.Hub {
-		// It ignores the managedBy of a JAXJob, and would run that on the hub as well.
-		kinds, omitted = kinds[:4], "-jaxjob"
-	}
 	return start(ctx, c, operator{
 		name: "training", module: programs.TrainingOperator, find: programs.FindTrainingOperator, webhooks: "manifests/base/webhook/manifests.yaml",
-		omitted: omitted,
 		configure: func(at site) ([]string, map[string]string) {
 			args := []string{
 				"--metrics-bind-address=0", "--health-probe-bind-address=" + at.health.Address(),
 				fmt.Sprint("--webhook-server-port=", at.webhook.Number),
 				"--pytorch-init-container-template-file=" + filepath.Join(at.dir, "init.yaml"),
 			}
-			for _, kind := range kinds {
+			for _, kind := range []string{"pytorchjob", "tfjob", "xgboostjob", "paddlejob", "jaxjob"} {
 				args = append(args, "--enable-scheme="+kind)
 			}
 			// The usual init container waits for a DNS name, and a sandbox has none.

@@ -157,7 +157,8 @@ func (j job) Outcome() jobs.Outcome {
 		// Only the controller that queues it can read its status.
 		finished := workload.Condition(j.wl, kueue.WorkloadFinished)
 		return ended(finished.Reason, finished.Message)
-	case jobs.Delegated(j):
+	case j.Undispatchable() == "" && !p.active || jobs.Delegated(j):
+		// Whoever forges this ends a job that has no Pods here.
 		return ended(j.object.GetAnnotations()[regatta.ResultAnnotation], "Its worker reported the result, but not the job's last status.")
 	}
 	return jobs.Outcome{}

@@ -1,7 +1,6 @@
 package declared
 
 import (
-	"fmt"
 	"reflect"
 	"time"
 
@@ -16,11 +15,13 @@ import (
 var statusPath = path{{key: "status"}}
 
 func (j job) Undispatchable() string {
-	if j.kind.managedBy == nil {
-		return fmt.Sprintf("The JobKind of %s names no managedBy field, so nothing would keep the job from running on the hub as well. "+
-			"Add one to the kind, or use a queue that sends nothing to workers.", j.kind.gvk.Kind)
+	switch {
+	case j.kind.managedBy != nil:
+		return jobs.UnlessDelegated(j, j.kind.managedBy.field().String())
+	case !j.Suspended():
+		return "Its job is not suspended, and has no managedBy to keep it from running on the hub as well. Activate this Workload once it has been stopped."
 	}
-	return jobs.UnlessDelegated(j, j.kind.managedBy.field().String())
+	return ""
 }
 
 func (j job) Copy(podSets []kueue.PodSet) []jobs.Object {
@@ -35,14 +36,20 @@ func (j job) Copy(podSets []kueue.PodSet) []jobs.Object {
 
 func (j job) Mirror(remote jobs.Job) []jobs.Edit {
 	source, ok := remote.Object().(*unstructured.Unstructured)
-	if !ok {
+	// Without managedBy, an operator on the hub would undo anything but a result.
+	if !ok || j.kind.managedBy == nil && !remote.Outcome().Final {
 		return nil
 	}
 	return j.withStatus(statusPath.get(source.Object))
 }
 
-// Halt clears the status. No operator looks after a hub's job, so all of it was mirrored.
-func (j job) Halt(time.Time) []jobs.Edit { return j.withStatus(nil) }
+// Halt clears the status of a delegated job. No operator looks after it, so all of that was mirrored.
+func (j job) Halt(time.Time) []jobs.Edit {
+	if !jobs.Delegated(j) {
+		return nil
+	}
+	return j.withStatus(nil)
+}
 
 // Conclude cannot know what status the kind ends with, and so notes the result beside it.
 func (j job) Conclude(outcome jobs.Outcome, _ time.Time) []jobs.Edit {

@@ -15,11 +15,7 @@ import (
 // JobKind judges a definition by compiling it.
 func JobKind(_, definition *regatta.JobKind) Verdict {
 	_, faults := declared.Compile(definition)
-	verdict := Verdict{Errors: faults}
-	if definition.Spec.ManagedBy == "" {
-		verdict.Warnings = []string{"Without spec.managedBy, jobs of this kind are queued but cannot be sent to workers."}
-	}
-	return verdict
+	return Verdict{Errors: faults}
 }
 
 // WorkloadAmong is [Workload] on a cluster that has those kinds. It refuses a hub's copy

@@ -6,8 +6,7 @@ spec:
   kind: JAXJob
   version: v1
   suspend: spec.runPolicy.suspend
-  managedBy: spec.runPolicy.managedBy
-  operator: kubeflow.org/training-operator
+  # It has a managedBy, which its operator ignores.
   podSets:
   - forEach: "['Worker'].filter(role, role in self.spec.jaxReplicaSpecs)"
     nameExpression: item
@@ -24,7 +23,7 @@ spec:
   failed: self.status.conditions.exists(c, c.type == 'Failed' && c.status == 'True')
   message: >-
     self.status.conditions.filter(c, c.type in ['Succeeded', 'Failed'] && c.status == 'True')[?0].?message.orValue('')
-  strip: [spec.runPolicy.ttlSecondsAfterFinished]
+  strip: [spec.runPolicy.ttlSecondsAfterFinished, spec.runPolicy.managedBy]
   requirements:
   - field: spec.jaxReplicaSpecs
     rule: self.spec.jaxReplicaSpecs.all(role, role in ['Worker'])
