@@ -78,6 +78,7 @@ linters:
           files:
             - "!$test"
             - "${config-path}/internal/admit/**"
+            - "${config-path}/internal/budget/**"
             - "${config-path}/internal/decode/**"
             - "${config-path}/internal/jobs/**"
             - "${config-path}/internal/quota/**"
@@ -90,6 +91,7 @@ linters:
           allow:
             - github.com/regatta-fleet/regatta/api
             - github.com/regatta-fleet/regatta/internal/admit
+            - github.com/regatta-fleet/regatta/internal/budget
             - github.com/regatta-fleet/regatta/internal/decode
             - github.com/regatta-fleet/regatta/internal/jobs$
             - github.com/regatta-fleet/regatta/internal/jobs/
@@ -145,6 +147,6 @@ linters:
     presets: [std-error-handling]
     rules:
       - linters: [forbidigo]
-        path-except: ^(internal/(admit|decode|jobs|quota|topology|workload)|hub/internal/(memo|placement|race))/
+        path-except: ^(internal/(admit|budget|decode|jobs|quota|topology|workload)|hub/internal/(memo|placement|race))/
       - linters: [forbidigo, funlen]
         path: _test\.go$

@@ -16,7 +16,9 @@ import (
 	"github.com/regatta-fleet/regatta/hub/internal/clusters"
 	"github.com/regatta-fleet/regatta/hub/internal/dispatch"
 	"github.com/regatta-fleet/regatta/hub/internal/fleet"
+	"github.com/regatta-fleet/regatta/hub/internal/tenants"
 	"github.com/regatta-fleet/regatta/internal/jobstore"
+	"github.com/regatta-fleet/regatta/internal/tenancy"
 	"github.com/regatta-fleet/regatta/worker"
 )
 
@@ -36,6 +38,7 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
 		quotas     *autoquota.Reconciler
 		err        error
 	)
+	budgets := tenancy.New(mgr.GetCache(), opts.Config.Regatta.Tenancy)
 	// The fleet calls back only once mgr runs, and by then all of them exist.
 	workers := fleet.New(fleet.Options{
 		Origin: opts.Config.MultiKueue.Origin, Kinds: opts.Jobs.Kinds(), Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(),
@@ -46,7 +49,7 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
 			quotas.Reconsider()
 		},
 	})
-	if dispatcher, err = dispatch.Setup(ctx, mgr, opts.Config, opts.Jobs, workers); err != nil {
+	if dispatcher, err = dispatch.Setup(ctx, mgr, opts.Config, opts.Jobs, budgets, workers); err != nil {
 		return err
 	}
 	if registrar, err = clusters.Setup(mgr, opts.Config, workers, dispatcher); err != nil {
@@ -58,6 +61,7 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
 	return errors.Join(
 		mgr.Add(workers),
 		checks.Setup(mgr),
-		worker.Setup(ctx, mgr, worker.Options{Config: opts.Config, Jobs: opts.Jobs, Federation: dispatcher}),
+		tenants.Setup(mgr, opts.Config, budgets, workers),
+		worker.Setup(ctx, mgr, worker.Options{Config: opts.Config, Jobs: opts.Jobs, Federation: dispatcher, Tenancy: opts.Config.Regatta.Tenancy}),
 	)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/regatta-fleet/regatta/internal/index"
 	"github.com/regatta-fleet/regatta/internal/jobstore"
 	"github.com/regatta-fleet/regatta/internal/metrics"
+	"github.com/regatta-fleet/regatta/internal/tenancy"
 	"github.com/regatta-fleet/regatta/worker/internal/engine"
 	"github.com/regatta-fleet/regatta/worker/internal/jobcontroller"
 	"github.com/regatta-fleet/regatta/worker/internal/jobkinds"
@@ -34,6 +35,8 @@ type Options struct {
 	Jobs *jobstore.Store
 	// Federation is nil, except on a hub.
 	Federation Federation
+	// Tenancy is the zero value, except on a hub.
+	Tenancy config.Tenancy
 }
 
 // Federation is a hub's say in admission.
@@ -77,7 +80,7 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
 		func() error { return setupAdmission(ctx, mgr, opts) },
 		func() error { return lifecycle.Setup(mgr, opts.Config, opts.Jobs) },
 		func() error { return provisioning.Setup(ctx, mgr, opts.Config, kinds) },
-		func() error { return jobcontroller.Setup(mgr, opts.Config, opts.Jobs) },
+		func() error { return jobcontroller.Setup(mgr, opts.Config, opts.Jobs, opts.Tenancy.MCAD.Enabled) },
 		func() error { return ungater.Setup(mgr) },
 		func() error { return jobwebhook.Setup(mgr, opts.Config, opts.Jobs, isHub) },
 	} {
@@ -89,7 +92,7 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
 }
 
 func setupAdmission(ctx context.Context, mgr manager.Manager, opts Options) error {
-	e, err := engine.New(ctx, mgr, opts.Config, opts.Jobs.Kinds(), opts.Federation)
+	e, err := engine.New(ctx, mgr, opts.Config, opts.Jobs.Kinds(), tenancy.New(mgr.GetCache(), opts.Tenancy), opts.Federation)
 	if err != nil {
 		return err
 	}

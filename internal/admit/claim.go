@@ -109,7 +109,7 @@ func (c *Core) reprieve() {
 			c.condemned.add(e)
 			continue
 		}
-		delete(g.queue.tree.evictions, eviction{g.eviction.preemptor, e})
+		delete(g.eviction.tree.evictions, eviction{g.eviction.preemptor, e})
 		c.setEviction(g, nil)
 		c.stir(g.queue.tree)
 	}
@@ -121,7 +121,7 @@ func preemption(by *Grant, v victim) *Preempt {
 	if by.Workload.Key.Namespace == v.Workload.Key.Namespace {
 		who = fmt.Sprintf("Workload %q", by.Workload.Key.Name)
 	}
-	var why string
+	why := v.why
 	switch v.reason {
 	case kueue.InClusterQueueReason:
 		why = fmt.Sprintf("which at priority %d comes first in ClusterQueue %q", by.Workload.Priority, by.ClusterQueue)
@@ -134,6 +134,6 @@ func preemption(by *Grant, v victim) *Preempt {
 	}
 	return &Preempt{
 		Reason: v.reason, Message: fmt.Sprintf("Preempted to make room for %s, %s.", who, why),
-		By: by.Workload, ClusterQueue: by.ClusterQueue, preemptor: by.owner,
+		By: by.Workload, ClusterQueue: by.ClusterQueue, preemptor: by.owner, tree: by.queue.tree,
 	}
 }

@@ -18,6 +18,7 @@ const namespace = "team"
 // objects, and performs decisions as conditional writes.
 type cluster struct {
 	options admit.Options
+	budgets []func() admit.Ledger
 	core    *admit.Core
 	now     time.Time
 
@@ -87,6 +88,7 @@ func (c *cluster) rebuilt() *admit.Core {
 		core.SetAdmissionCheck(check)
 	}
 	core.SetNamespace(namespace, c.labels)
+	core.SetBudgets(c.budgets)
 	c.floor.tell(core)
 	return core
 }

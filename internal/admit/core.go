@@ -28,6 +28,10 @@
 // On a hub, quota is not room. A plan that preempts must also make room at one
 // [Site], and its claim then counts on that room: see site.go.
 //
+// # Budgets
+//
+// A tenant's budget is one more ledger in both books, which spans all queues: see budget.go.
+//
 // # Nodes
 //
 // In a flavor with a Topology, a grant also takes room on certain nodes, in the
@@ -56,9 +60,6 @@ type Options struct {
 	BlockAdmission bool
 	// IgnoreUndeclared lets through requests for resources that a ClusterQueue does not cover.
 	IgnoreUndeclared bool
-	// Ledgers make what a Workload must fit besides quota. Each is called twice,
-	// for the present and for the future.
-	Ledgers []func() Ledger
 	// Sites, if set, returns where a preemptor could run with that admission, best
 	// first. If it is not bound to any, only quota matters.
 	Sites func(w *Workload, admission *kueue.Admission, cq *kueue.ClusterQueue) (sites []Site, bound bool)
@@ -76,6 +77,9 @@ type Core struct {
 	queues      map[string]*queue
 	localQueues map[types.NamespacedName]*localQueue
 	entries     map[types.NamespacedName]*entry
+
+	// trees has all that have a ClusterQueue.
+	trees []*tree
 
 	present, future book
 	nodes           nodes
@@ -119,9 +123,9 @@ func New(options Options) *Core {
 		entries:     map[types.NamespacedName]*entry{},
 		nodes:       nodes{Cluster: cluster},
 		present: newBook(func(q *queue) *quota.Node { return q.present },
-			&nodeLedger{cluster: cluster, book: topology.Present, sought: topology.Both}, options.Ledgers),
+			&nodeLedger{cluster: cluster, book: topology.Present, sought: topology.Both}),
 		future: newBook(func(q *queue) *quota.Node { return q.future },
-			&nodeLedger{cluster: cluster, book: topology.Future, sought: topology.Future}, options.Ledgers),
+			&nodeLedger{cluster: cluster, book: topology.Future, sought: topology.Future}),
 	}
 }
 
@@ -137,7 +141,7 @@ func (c *Core) Decide(now time.Time) []Decision {
 			break
 		}
 		trees := c.awake.drain()
-		if c.options.BlockAdmission {
+		if c.options.BlockAdmission || c.hasBudgets() {
 			// There may be just one admission to give, so all trees compete for it.
 			c.runRound(trees, now)
 			continue

@@ -94,6 +94,14 @@ func (c *Core) explain(e *entry) Pending {
 	if s.setback.onSites && e.Priority == s.setback.priority {
 		return explainNoSite(q)
 	}
+	if c.hasBudgets() {
+		g := c.planCounts(e, q, &s.demand, s.fewest).grant
+		if budget := c.holdingBack(g); budget != nil {
+			p := budget.Explain(g)
+			p.BlockedOnGates = s.setback.onGates
+			return p
+		}
+	}
 	if podSet, lacks := s.lacks(q.free, "free"); lacks != "" {
 		p := pending(kueue.WorkloadWaitingForQuota, "Pod set %q waits for quota in ClusterQueue %q: %s.", e.PodSets[podSet].Name, q.name, lacks)
 		if p.BlockedOnGates = s.setback.onGates; p.BlockedOnGates {

@@ -27,14 +27,13 @@ type book struct {
 	forest  *quota.Forest
 	nodes   *nodeLedger
 	ledgers []Ledger
+	// budgets are the last of the ledgers, and reclaimers some of those.
+	budgets    []Ledger
+	reclaimers []Reclaimer
 }
 
-func newBook(quotas quotaLedger, nodes *nodeLedger, more []func() Ledger) book {
-	b := book{quota.NewForest(nil, nil), nodes, []Ledger{quotas, nodes}}
-	for _, newLedger := range more {
-		b.ledgers = append(b.ledgers, newLedger())
-	}
-	return b
+func newBook(quotas quotaLedger, nodes *nodeLedger) book {
+	return book{forest: quota.NewForest(nil, nil), nodes: nodes, ledgers: []Ledger{quotas, nodes}}
 }
 
 // with returns b with one more ledger.

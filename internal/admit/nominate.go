@@ -80,11 +80,12 @@ func (c *Core) planNominee(q *queue) {
 		}
 		p := c.plan(e, q, &s.demand)
 		c.noteSetback(s, p)
-		if p.outcome == fits || p.workable() && !e.Gated || q.withholdsFor(p) {
+		heldBack := !p.workable() && s.setback.onBudget
+		if p.outcome == fits || p.workable() && !e.Gated || q.withholdsFor(p) && !heldBack {
 			q.nominee = nominee{s.turn, p.grant.Usage, p.depth, p, q.tree.version}
 			return
 		}
-		if q.strict {
+		if q.strict && !heldBack {
 			return
 		}
 		s.line.passed = s.turn

@@ -155,7 +155,3 @@ func (c *Core) DeleteNamespace(name string) {
 	c.SetNamespace(name, nil)
 	delete(c.namespaces, name)
 }
-
-// Reconsider has all waiting work tried again. Call it when one of
-// [Options.Ledgers] gains room by some other way than a Workload leaving.
-func (c *Core) Reconsider() { c.reconfigured = true }

@@ -176,6 +176,8 @@ func (c *Core) assess(g *Grant) plan {
 	switch {
 	case fitsLater && c.present.fits(g):
 		p.outcome = fits
+	case c.future.mustReclaimFor(g):
+		return c.findVictims(p)
 	case slices.ContainsFunc(g.Usage, q.outOfReach):
 		p.outcome = impossible
 	case !q.mayPreempt():

@@ -12,6 +12,8 @@ import (
 type victim struct {
 	*Grant
 	reason string
+	// why is set if a budget has words of its own.
+	why string
 }
 
 func enabled(policy kueue.PreemptionPolicy) bool {
@@ -86,7 +88,8 @@ type search struct {
 	// isRival tests for what any ledger lacks, and wanted for what is sought just now.
 	isRival, wanted func(*Grant) bool
 	sources         []*source
-	taken           []victim
+	// reclaimed are those that the budgets name, and taken those that the queue's policies allow.
+	reclaimed, taken []victim
 }
 
 // A source is a queue that has candidates.
@@ -104,33 +107,39 @@ func (src *source) foreign() bool { return src.theirs != nil }
 // findVictims completes a plan whose grant does not fit in b, which is of the future.
 func (b book) findVictims(p plan) plan {
 	g, q := p.grant, p.grant.queue
-	s := &search{book: b, grant: g, short: beyond(g.Usage, q.future.Free), isRival: b.rivals(g)}
-	s.wanted = s.isRival
-	if s.short == nil {
+	s := &search{book: b, grant: g}
+	if s.reclaim() && (s.reclaimed != nil && b.fits(g) || s.byPolicy()) {
+		p.outcome, p.depth, p.victims = reclaims, q.future.Depth(g.Usage), slices.Concat(s.reclaimed, s.taken)
+		if slices.ContainsFunc(p.victims, func(v victim) bool { return v.queue == q }) {
+			p.outcome = preempts
+		}
+	}
+	s.taken = append(s.taken, s.reclaimed...)
+	s.restart()
+	return p
+}
+
+// byPolicy reports whether the queue's policies find enough victims, and leaves those taken.
+func (s *search) byPolicy() bool {
+	g, q := s.grant, s.grant.queue
+	s.short, s.isRival = beyond(g.Usage, q.future.Free), s.book.rivals(g)
+	if s.reclaimed != nil && slices.ContainsFunc(s.short, q.outOfReach) {
+		return false
+	}
+	if s.wanted = s.isRival; s.short == nil {
 		// What is lacking is not quota, but quota still says who may be asked to yield.
 		s.short = g.Usage
 	}
 	for _, other := range q.tree.queues {
 		s.addSource(other)
 	}
-	if len(s.sources) == 0 {
-		return p
+	switch {
+	case len(s.sources) == 0:
+		return false
+	case q.tree.fair != nil:
+		return s.byFairShare(q.tree.fair)
 	}
-
-	var found bool
-	if fair := q.tree.fair; fair != nil {
-		found = s.byFairShare(fair)
-	} else {
-		found = s.byClassicRules()
-	}
-	if found {
-		p.outcome, p.depth, p.victims = reclaims, q.future.Depth(g.Usage), s.taken
-		if slices.ContainsFunc(p.victims, func(v victim) bool { return v.queue == q }) {
-			p.outcome = preempts
-		}
-	}
-	s.restart()
-	return p
+	return s.byClassicRules()
 }
 
 func (s *search) addSource(other *queue) {
@@ -183,11 +192,11 @@ func (s *search) peek(src *source) *Grant {
 }
 
 func (s *search) mayTake(v *Grant) bool {
-	q := s.grant.queue
+	q, isV := s.grant.queue, func(t victim) bool { return t.Grant == v }
 	return allows(q.policyToward(v.queue), s.grant.Workload, v.Workload) && s.wanted(v) &&
 		(v.queue == q || v.usesAny(s.short)) &&
 		!q.tree.evictions[eviction{s.grant.owner, v.owner}] &&
-		!slices.ContainsFunc(s.taken, func(t victim) bool { return t.Grant == v })
+		!slices.ContainsFunc(s.taken, isV) && !slices.ContainsFunc(s.reclaimed, isV)
 }
 
 // gather has takeUntil take victims until there are enough, and spares the
@@ -221,7 +230,7 @@ func (s *search) take(src *source, reason string) {
 	v := src.rest[0]
 	src.rest = src.rest[1:]
 	s.book.remove(v)
-	s.taken = append(s.taken, victim{v, reason})
+	s.taken = append(s.taken, victim{Grant: v, reason: reason})
 }
 
 // spare gives back every victim without which there is still enough, starting

@@ -40,6 +40,11 @@ func (q *queue) mayFit(least []quota.Amount) bool {
 
 func (q *queue) measureRoom() {
 	r := room{q.room.amounts[:0], q.tree.version, q.topPriority()}
+	if q.tree.exposed {
+		r.amounts = append(r.amounts, q.capacity...)
+		q.room = r
+		return
+	}
 	if !q.mayPreempt() {
 		for _, p := range q.pairs {
 			r.amounts = append(r.amounts, q.free(p))

@@ -52,11 +52,15 @@ func (c *Core) compete(trees []*tree, field []*queue, now time.Time) {
 		case !c.confirm(q, field):
 		case q.nominee.plan.workable():
 			c.carryOut(q.nominee.plan, now)
-			if g := q.nominee.plan.grant; g.booking != nil || g.seats() != nil {
+			if g := q.nominee.plan.grant; g.booking != nil || g.seats() != nil || c.hasBudgets() {
 				// Plans in other trees may count on the same room.
 				for _, t := range trees {
 					t.version++
 				}
+			}
+			if q.tree.exposed {
+				// A budget that is now full may name victims where it had no cause to.
+				c.stir(q.tree)
 			}
 			c.nominate(q)
 		default:

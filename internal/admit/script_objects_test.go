@@ -42,7 +42,7 @@ func (s *script) setOptions(args []string) {
 		case "ignore-undeclared":
 			s.options.IgnoreUndeclared = true
 		case "pod-budget":
-			s.options.Ledgers = []func() admit.Ledger{func() admit.Ledger { return &podBudget{s.number(value)} }}
+			s.budgets = []func() admit.Ledger{func() admit.Ledger { return &podBudget{s.number(value)} }}
 		default:
 			s.ts.Fatalf("unknown option %s", key)
 		}

@@ -9,6 +9,8 @@ type setback struct {
 	onSites bool
 	// priority is that of the member that lacked a Site. Those below it may have no victims.
 	priority int32
+	// onBudget is whether a budget has no room for it.
+	onBudget bool
 	// ledger is the index of the one without room. Quota is 0.
 	ledger int
 }
@@ -19,7 +21,8 @@ func (c *Core) noteSetback(s *shape, p plan) {
 	if p.outcome == lacksSite {
 		latest.onSites, latest.priority = true, s.head().Priority
 	}
-	if !p.workable() && (len(c.options.Ledgers) > 0 || s.topological) {
+	if !p.workable() && (c.hasBudgets() || s.topological) {
+		latest.onBudget = c.holdingBack(p.grant) != nil
 		latest.ledger = c.future.refuser(p.grant)
 		if latest.ledger < 0 {
 			latest.ledger = max(0, c.present.refuser(p.grant))

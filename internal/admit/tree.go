@@ -20,6 +20,8 @@ type tree struct {
 	fair *FairSharing
 	// reclaimers is whether some queue may preempt in another.
 	reclaimers bool
+	// exposed is whether a budget may take any of its quota back, whatever the queues allow.
+	exposed bool
 
 	// stirred is whether room may have come free since the last round.
 	stirred bool
@@ -38,10 +40,17 @@ func (c *Core) wake(q *queue) {
 	c.awake.add(q.tree)
 }
 
-// stir has all of t's lines and claims tried in the next round.
+// stir has all of t's lines and claims tried in the next round. A budget spans
+// all trees, so with one the same goes for every other.
 func (c *Core) stir(t *tree) {
 	t.stirred = true
 	c.awake.add(t)
+	for i := 0; i < len(c.trees) && c.hasBudgets(); i++ {
+		if other := c.trees[i]; slices.ContainsFunc(other.queues, func(q *queue) bool { return len(q.lines)+len(q.claims) > 0 }) {
+			other.stirred = true
+			c.awake.add(other)
+		}
+	}
 }
 
 // disturb stirs q's tree for a change that the core did not bring about.
@@ -52,9 +61,18 @@ func (c *Core) disturb(q *queue) {
 
 // forgetEvictions notes new input in the tree of q, which may be nil.
 func (c *Core) forgetEvictions(q *queue) {
-	if q != nil && q.tree.evictions != nil {
-		q.tree.evictions = nil
-		c.stir(q.tree)
+	if q != nil {
+		c.forgetEvictionsIn(q.tree)
+	}
+	for i := 0; i < len(c.trees) && c.hasBudgets(); i++ {
+		c.forgetEvictionsIn(c.trees[i])
+	}
+}
+
+func (c *Core) forgetEvictionsIn(t *tree) {
+	if t.evictions != nil {
+		t.evictions = nil
+		c.stir(t)
 	}
 }
 
@@ -88,14 +106,16 @@ func (c *Core) reconfigure() {
 	c.changedCohorts.add(slices.Sorted(maps.Keys(c.cohorts))...)
 
 	c.awake.drain()
+	c.trees = nil
 	trees := map[*quota.Node]*tree{}
 	for _, q := range queues {
 		share := shareOf(q.present, q.tree.fair)
 		q.present, q.future = c.present.forest.Queue(q.name), c.future.forest.Queue(q.name)
 		root := q.future.Root()
 		if trees[root] == nil {
-			trees[root] = &tree{root: root, fair: c.fairSharingAt(root)}
+			trees[root] = &tree{root: root, fair: c.fairSharingAt(root), exposed: len(c.future.reclaimers) > 0}
 			c.stir(trees[root])
+			c.trees = append(c.trees, trees[root])
 		}
 		q.tree = trees[root]
 		q.tree.queues = append(q.tree.queues, q)

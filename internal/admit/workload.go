@@ -27,9 +27,10 @@ type Workload struct {
 	PodSets  []PodSet
 	// Gated is whether a preemption gate is closed.
 	Gated bool
-	// Class must differ between Workloads with equal requests that one of
-	// [Options.Ledgers], or [Options.Sites], would treat differently.
-	Class string
+	// Class must differ between Workloads with equal requests that a budget,
+	// or [Options.Sites], would treat differently.
+	Class  string
+	Tenant Tenant
 
 	// Obstacle, if set, keeps the Workload from asking for quota: a back-off, an
 	// admission gate, an invalid request. It blocks no other Workload, and is
@@ -71,9 +72,10 @@ func (ps *PodSet) onNode() quota.Requests {
 // A Reservation is quota that a Workload's status records.
 type Reservation struct {
 	ClusterQueue string
-	// Usage leaves out reclaimable pods.
-	Usage quota.Usage
-	At    time.Time
+	// Usage leaves out reclaimable pods, and so does Counts, which only budgets need.
+	Usage  quota.Usage
+	Counts []int32
+	At     time.Time
 
 	Admitted  bool
 	PodsReady bool
@@ -136,7 +138,9 @@ type Preempt struct {
 	By           *Workload
 	ClusterQueue string
 
+	// tree is the preemptor's.
 	preemptor *entry
+	tree      *tree
 	handedOut bool
 }
 

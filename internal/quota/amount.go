@@ -118,6 +118,16 @@ func (r Requests) Times(n int64) Requests {
 	return total
 }
 
+// Plus returns the requests of both together.
+func (r Requests) Plus(other Requests) Requests {
+	total := make(Requests, len(r))
+	maps.Copy(total, r)
+	for name, a := range other {
+		total[name] = total[name].Plus(a)
+	}
+	return total
+}
+
 // ResourceList returns r as quantities.
 func (r Requests) ResourceList() corev1.ResourceList {
 	list := make(corev1.ResourceList, len(r))

@@ -67,6 +67,21 @@ func NodeRequests(spec *corev1.PodSpec, around Surroundings) (corev1.ResourceLis
 	return podresource.PodRequests(pod, podresource.PodResourcesOptions{}), nil
 }
 
+// PodTotals returns the requests and the limits of one Pod with that spec, given those
+// LimitRanges. A container without a limit counts with its request, the least that it may use.
+func PodTotals(spec *corev1.PodSpec, ranges []corev1.LimitRange) (requests, limits corev1.ResourceList) {
+	pod := withResourcesOf(spec, nil)
+	if checkRange(pod) != nil {
+		// No such Pod is admitted.
+		return nil, nil
+	}
+	applyDefaults(pod, ranges)
+	for container := range containers(pod) {
+		container.Resources.Limits = greatest(container.Resources.Limits, container.Resources.Requests)
+	}
+	return podresource.PodRequests(pod, podresource.PodResourcesOptions{}), podresource.PodLimits(pod, podresource.PodResourcesOptions{})
+}
+
 // withResourcesOf returns a Pod that has a copy of spec's resources and little else.
 func withResourcesOf(spec *corev1.PodSpec, classOverhead corev1.ResourceList) *corev1.Pod {
 	slim := func(containers []corev1.Container) []corev1.Container {

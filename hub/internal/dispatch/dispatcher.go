@@ -26,6 +26,7 @@ import (
 	"github.com/regatta-fleet/regatta/internal/jobs"
 	"github.com/regatta-fleet/regatta/internal/jobstore"
 	"github.com/regatta-fleet/regatta/internal/metrics"
+	"github.com/regatta-fleet/regatta/internal/tenancy"
 	"github.com/regatta-fleet/regatta/internal/workload"
 	"github.com/regatta-fleet/regatta/internal/writes"
 )
@@ -45,6 +46,7 @@ type Dispatcher struct {
 	kinds     *jobs.Registry
 	jobs      *jobstore.Store
 	fleet     *fleet.Fleet
+	tenants   *tenancy.Reader
 	hub       race.Hub
 	namespace string
 	queue     workqueue.TypedRateLimitingInterface[reconcile.Request]

@@ -98,8 +98,10 @@ func (d *Dispatcher) lineUp(ctx context.Context) {
 		if d.readHubQueues(ctx) != nil {
 			return
 		}
-		for _, wl := range all {
-			if seen, err := d.observeAround(ctx, wl); err == nil && race.Racing(wl, seen.Check) {
+		// Runs come first, since they use up their slices' room.
+		runs := slices.DeleteFunc(slices.Clone(all), func(wl *kueue.Workload) bool { return !workload.RunsRemotely(wl) })
+		for _, wl := range append(runs, slices.DeleteFunc(all, workload.RunsRemotely)...) {
+			if seen, err := d.observeAround(ctx, wl); err == nil && (race.Racing(wl, seen.Check) || seen.InSlice != nil) {
 				d.mu.Lock()
 				d.decide(seen)
 				d.mu.Unlock()

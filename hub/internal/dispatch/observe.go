@@ -19,6 +19,7 @@ import (
 	"github.com/regatta-fleet/regatta/hub/internal/race"
 	"github.com/regatta-fleet/regatta/internal/jobs"
 	"github.com/regatta-fleet/regatta/internal/jobstore"
+	"github.com/regatta-fleet/regatta/internal/workload"
 )
 
 // observation is a race.World, and what it takes to act on a plan for it.
@@ -54,6 +55,11 @@ func (d *Dispatcher) observeAround(ctx context.Context, wl *kueue.Workload) (*ob
 	seen := &observation{key: client.ObjectKeyFromObject(wl), World: race.World{Workload: wl, Check: check, Policy: members.Policy}}
 	if err := seen.findJob(ctx, d.kinds, d.jobs, d.jobs.Uncached()); err != nil {
 		return nil, err
+	}
+	if wl.Status.Admission != nil || workload.RunsRemotely(wl) {
+		if seen.InSlice, err = d.tenants.Member(ctx, wl); err != nil {
+			return nil, err
+		}
 	}
 	if seen.Policy.Namespaces != nil {
 		var namespace corev1.Namespace

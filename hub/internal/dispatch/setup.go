@@ -22,10 +22,11 @@ import (
 	"github.com/regatta-fleet/regatta/hub/internal/placement"
 	"github.com/regatta-fleet/regatta/hub/internal/race"
 	"github.com/regatta-fleet/regatta/internal/jobstore"
+	"github.com/regatta-fleet/regatta/internal/tenancy"
 )
 
 // Setup adds the dispatcher and its sweep to mgr.
-func Setup(ctx context.Context, mgr manager.Manager, cfg *config.Configuration, store *jobstore.Store, workers *fleet.Fleet) (*Dispatcher, error) {
+func Setup(ctx context.Context, mgr manager.Manager, cfg *config.Configuration, store *jobstore.Store, tenants *tenancy.Reader, workers *fleet.Fleet) (*Dispatcher, error) {
 	hub, err := identify(ctx, mgr.GetAPIReader(), cfg)
 	if err != nil {
 		return nil, err
@@ -33,7 +34,7 @@ func Setup(ctx context.Context, mgr manager.Manager, cfg *config.Configuration, 
 	d := &Dispatcher{
 		client: mgr.GetClient(), cache: mgr.GetCache(), uncached: mgr.GetAPIReader(),
 		events: mgr.GetEventRecorder("regatta"),
-		kinds:  store.Kinds(), jobs: store, fleet: workers, hub: hub, namespace: cfg.Namespace, fairSharing: cfg.FairSharing != nil,
+		kinds:  store.Kinds(), jobs: store, tenants: tenants, fleet: workers, hub: hub, namespace: cfg.Namespace, fairSharing: cfg.FairSharing != nil,
 		queue: priorityqueue.New("dispatch", func(options *priorityqueue.Opts[reconcile.Request]) {
 			options.RateLimiter = workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](5*time.Millisecond, 10*time.Second)
 		}),
@@ -41,7 +42,7 @@ func Setup(ctx context.Context, mgr manager.Manager, cfg *config.Configuration, 
 		memories:     map[types.NamespacedName]*race.Memory{},
 		reserving:    map[types.NamespacedName]string{},
 	}
-	if err := d.watch(mgr); err != nil {
+	if err := d.watch(mgr, cfg.Regatta.Tenancy.KubeSlice.Enabled); err != nil {
 		return nil, err
 	}
 	if cfg.MultiKueue.GCInterval.Duration <= 0 {

@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	kubeslice "github.com/regatta-fleet/regatta/api/kubeslice/controller/v1alpha1"
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
 	"github.com/regatta-fleet/regatta/hub/internal/clusters"
@@ -27,14 +28,19 @@ import (
 // decisions which write nothing do not wait behind those that do.
 const concurrency = 32
 
-func (d *Dispatcher) watch(mgr manager.Manager) error {
+func (d *Dispatcher) watch(mgr manager.Manager, hasSlices bool) error {
 	everything := on(func(ctx context.Context, _ client.Object) { d.Reconsider(ctx) })
 	line := handler.EnqueueRequestsFromMapFunc(func(context.Context, client.Object) []reconcile.Request {
 		d.hubQueuesRead.Store(false)
 		return []reconcile.Request{{NamespacedName: wholeLine}}
 	})
 	specChanged := builder.WithPredicates(predicate.GenerationChangedPredicate{})
-	return builder.ControllerManagedBy(mgr).Named("dispatch").
+	b := builder.ControllerManagedBy(mgr).Named("dispatch")
+	if hasSlices {
+		b.Watches(&kubeslice.SliceResourceQuotaConfig{}, everything, specChanged).
+			Watches(&corev1.Namespace{}, everything, builder.WithPredicates(changes(sliceLabelOf), predicate.Funcs{CreateFunc: never[event.CreateEvent], DeleteFunc: never[event.DeleteEvent]}))
+	}
+	return b.
 		For(&kueue.Workload{}, builder.WithPredicates(predicate.Or(matches(concernsFleet), changes(concernsFleet)))).
 		Watches(&kueue.AdmissionCheck{}, on(d.revisitCheck), specChanged).
 		Watches(&kueue.MultiKueueConfig{}, on(d.revisitConfig), specChanged).
@@ -87,6 +93,10 @@ func isLost(object client.Object) bool {
 	cluster, ok := object.(*kueue.MultiKueueCluster)
 	return ok && meta.IsStatusConditionTrue(cluster.Status.Conditions, regatta.ClusterLost)
 }
+
+func sliceLabelOf(namespace client.Object) string { return namespace.GetLabels()[kubeslice.SliceLabel] }
+
+func never[Event any](Event) bool { return false }
 
 func isGone(object client.Object) bool { return clusters.DeclaredGone(object) }
 

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
+	"github.com/regatta-fleet/regatta/internal/budget"
 	"github.com/regatta-fleet/regatta/internal/quota"
 	"github.com/regatta-fleet/regatta/internal/workload"
 )
@@ -27,6 +28,9 @@ type Ledger struct {
 	fairSharing bool
 
 	claims []*earmark
+
+	// Slices has what each slice takes of its bounds on the workers.
+	Slices budget.Places
 
 	// shares and earmarks are the outcome of the last allotment.
 	shares   map[types.NamespacedName]Share

@@ -36,6 +36,8 @@ func Consult(ledger *placement.Ledger, key types.NamespacedName, world *World) (
 		}
 	}
 
+	woken = append(woken, ledger.Slices.Enter(key, stakeOf(world, plan))...)
+
 	if job.Demand == nil || Racing(world.Workload, world.Check) {
 		if world.Memory.closed, world.Memory.demand = plan.closed, nil; plan.closed != nil {
 			world.Memory.demand = job.Demand
@@ -76,6 +78,7 @@ func survey(ledger *placement.Ledger, key types.NamespacedName, world *World, de
 	}
 	if demand != nil {
 		world.Flavors = demand.Flavors
+		bar(&ledger.Slices, key, world)
 	}
 	return lacks
 }

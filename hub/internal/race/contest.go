@@ -155,7 +155,7 @@ func (d *decision) winner() *site {
 	for _, s := range d.sites {
 		entry := d.entry(s)
 		if entry == nil || !d.nominated(s) || !d.eligible(s) || !workload.IsAdmitted(entry) || workload.IsEvicted(entry) ||
-			!workload.IsActive(entry) || s.Job != nil {
+			!workload.IsActive(entry) || s.Job != nil || s.Bar.Why != "" {
 			continue
 		}
 		if first == nil || admittedAt(entry).Before(admittedAt(first.Copy)) {

@@ -60,6 +60,10 @@ func (d *decision) obstacle(s *site) placement.Refusal {
 		return placement.Refusal{Why: "no MultiKueueCluster has that name", Outlook: placement.OnChange}
 	case s.LacksKind:
 		return placement.Refusal{Why: "the API server does not serve its kind of job to the hub", Outlook: placement.OnChange}
+	case s.Bar.ForGood:
+		return placement.Refusal{Why: s.Bar.Why, Outlook: placement.OnChange}
+	case s.Bar.Why != "":
+		return placement.Refusal{Why: s.Bar.Why}
 	case d.cluttered(s):
 		return placement.Refusal{Why: "an earlier copy is still being removed"}
 	}

@@ -57,7 +57,7 @@ func (d *decision) verdict(s *site) string {
 	switch {
 	case s.Contact != Connected:
 		return "the hub has no connection"
-	case d.cluttered(s):
+	case d.cluttered(s), s.Bar.Why != "":
 		return d.obstacle(s).Why
 	case !answered(entry):
 		return "the queueing controller has not answered"

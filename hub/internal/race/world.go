@@ -9,6 +9,7 @@ import (
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
 	"github.com/regatta-fleet/regatta/hub/internal/placement"
+	"github.com/regatta-fleet/regatta/internal/budget"
 	"github.com/regatta-fleet/regatta/internal/jobs"
 	"github.com/regatta-fleet/regatta/internal/workload"
 )
@@ -39,6 +40,9 @@ type World struct {
 
 	// NamespaceLabels are those of the Workload's namespace, if Policy needs them.
 	NamespaceLabels map[string]string
+
+	// InSlice is nil unless the Workload has quota or a run, and its namespace is in a slice.
+	InSlice *budget.Member
 
 	// Sites are the check's members in its config's order, and then the other registered workers.
 	Sites []Site
@@ -108,8 +112,10 @@ type Site struct {
 	// LacksKind says that it does not serve the kind of the Workload's job.
 	LacksKind bool
 
-	// Prospect is what the worker's room and health promise. [Consult] sets it.
+	// Prospect is what the worker's room and health promise, and Bar why the job's slice
+	// has no room there. [Consult] sets both.
 	Prospect placement.Prospect
+	Bar      budget.Bar
 
 	// View is what the worker's caches show. They hold only objects of our origin.
 	View

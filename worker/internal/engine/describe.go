@@ -25,17 +25,12 @@ func identify(wl *kueue.Workload, requeueByCreation bool) *admit.Workload {
 	}
 }
 
-// podsNeeded returns how many Pods of one of wl's pod sets still need quota.
-func podsNeeded(wl *kueue.Workload, podSet *kueue.PodSet) int32 {
-	return max(0, podSet.Count-workload.Reclaimable(wl, podSet.Name))
-}
-
 // podSetsOf returns what wl asks for, given the requests of one Pod of each pod set.
 func podSetsOf(wl *kueue.Workload, perPod []quota.Requests, required workload.Flavors) []admit.PodSet {
 	podSets := make([]admit.PodSet, len(wl.Spec.PodSets))
 	for i := range podSets {
 		podSet := &wl.Spec.PodSets[i]
-		count := podsNeeded(wl, podSet)
+		count := workload.PodsNeeded(wl, podSet)
 		podSets[i] = admit.PodSet{
 			Name:     podSet.Name,
 			Count:    count,
@@ -75,34 +70,13 @@ func reportedBy(wl *kueue.Workload, podSets []admit.PodSet) admit.Pending {
 
 // reservationOf returns the quota that wl holds.
 func reservationOf(wl *kueue.Workload) *admit.Reservation {
-	reservation := &admit.Reservation{
+	return &admit.Reservation{
 		ClusterQueue: string(wl.Status.Admission.ClusterQueue),
+		Usage:        workload.Usage(wl),
+		Counts:       workload.Counts(wl),
 		At:           workload.ReservedAt(wl),
 		Admitted:     workload.IsAdmitted(wl),
 		PodsReady:    workload.PodsAreReady(wl),
 		Evicted:      workload.IsEvicted(wl),
 	}
-	for _, assignment := range wl.Status.Admission.PodSetAssignments {
-		granted, needed := podCounts(wl, assignment)
-		for name, flavor := range assignment.Flavors {
-			// Validation keeps out negative usage, which is charged as none.
-			total, _ := quota.AmountOf(name, assignment.ResourceUsage[name])
-			if needed < granted {
-				total -= (total / quota.Amount(granted)).Times(int64(granted - needed))
-			}
-			reservation.Usage = reservation.Usage.Plus(quota.Pair{Flavor: flavor, Resource: name}, total)
-		}
-	}
-	return reservation
-}
-
-// podCounts returns how many Pods an assignment paid for, and how many its pod set
-// still needs. The second is the larger after a partial admission.
-func podCounts(wl *kueue.Workload, assignment kueue.PodSetAssignment) (granted, needed int32) {
-	for i := range wl.Spec.PodSets {
-		if podSet := &wl.Spec.PodSets[i]; podSet.Name == assignment.Name {
-			return ptr.Deref(assignment.Count, podSet.Count), podsNeeded(wl, podSet)
-		}
-	}
-	return 0, 0
 }

@@ -31,6 +31,7 @@ import (
 	"github.com/regatta-fleet/regatta/internal/admit"
 	"github.com/regatta-fleet/regatta/internal/jobs"
 	"github.com/regatta-fleet/regatta/internal/metrics"
+	"github.com/regatta-fleet/regatta/internal/tenancy"
 	"github.com/regatta-fleet/regatta/worker/internal/requests"
 )
 
@@ -52,6 +53,7 @@ type Engine struct {
 	config     *config.Configuration
 	kinds      *jobs.Registry
 	federation Federation
+	tenants    *tenancy.Reader
 	client     client.Client
 	cache      cache.Cache
 	uncached   client.Reader
@@ -70,6 +72,7 @@ type Engine struct {
 	clusterQueues map[string]*kueue.ClusterQueue
 	localQueues   map[types.NamespacedName]*kueue.LocalQueue
 	cohorts       map[string]*kueue.Cohort
+	budgets       budgets
 	// watchingNodes is whether the cache of nodes has been started.
 	watchingNodes bool
 	// advance ticks from then on.
@@ -87,8 +90,8 @@ type Engine struct {
 }
 
 // New adds an Engine to mgr. The federation is nil, except on a hub.
-func New(ctx context.Context, mgr manager.Manager, cfg *config.Configuration, kinds *jobs.Registry, federation Federation) (*Engine, error) {
-	reader, err := requests.New(mgr, cfg.Resources)
+func New(ctx context.Context, mgr manager.Manager, cfg *config.Configuration, kinds *jobs.Registry, tenants *tenancy.Reader, federation Federation) (*Engine, error) {
+	reader, err := requests.New(mgr, cfg.Resources, tenants)
 	if err != nil {
 		return nil, err
 	}
@@ -104,6 +107,8 @@ func New(ctx context.Context, mgr manager.Manager, cfg *config.Configuration, ki
 		config:        cfg,
 		kinds:         kinds,
 		federation:    federation,
+		tenants:       tenants,
+		budgets:       budgets{objects: map[string]client.Object{}, sliceLabels: map[string]string{}},
 		client:        mgr.GetClient(),
 		cache:         mgr.GetCache(),
 		uncached:      mgr.GetAPIReader(),
@@ -177,6 +182,10 @@ func (e *Engine) Start(ctx context.Context) error {
 // pass takes in all that has happened, and acts on it.
 func (e *Engine) pass(ctx context.Context) {
 	e.inbox.drain()
+	if err := e.refreshBudgets(ctx); err != nil {
+		// Only a cache that has stopped fails so, and nothing may be admitted without them.
+		return
+	}
 	e.watchNodesIfNeeded(ctx)
 
 	began := time.Now()

@@ -7,6 +7,7 @@ import (
 	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	kubeslice "github.com/regatta-fleet/regatta/api/kubeslice/controller/v1alpha1"
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	"github.com/regatta-fleet/regatta/internal/metrics"
 )
@@ -26,7 +27,7 @@ func inputOf[T client.Object](kind T, set, remove func(T)) input {
 func (e *Engine) inputs(ctx context.Context) []input {
 	all := []input{
 		inputOf(&corev1.Namespace{},
-			func(ns *corev1.Namespace) { e.core.SetNamespace(ns.Name, ns.Labels) },
+			e.setNamespace,
 			func(ns *corev1.Namespace) { e.core.DeleteNamespace(ns.Name) }),
 		inputOf(&kueue.ResourceFlavor{}, e.setFlavor, e.removeFlavor),
 		inputOf(&kueue.Topology{}, e.setTopology, e.removeTopology),
@@ -35,6 +36,7 @@ func (e *Engine) inputs(ctx context.Context) []input {
 		inputOf(&kueue.ClusterQueue{}, e.setClusterQueue, e.removeClusterQueue),
 		inputOf(&kueue.LocalQueue{}, e.setLocalQueue, e.removeLocalQueue),
 	}
+	all = append(all, e.budgetInputs()...)
 	recount := func(changed client.Object) { e.recountRequests(ctx, changed) }
 	for _, kind := range e.requests.Watched() {
 		all = append(all, input{kind, recount, recount})
@@ -63,6 +65,13 @@ func (in input) handler(to *inbox) toolscache.ResourceEventHandler {
 			}
 			to.post(func() { in.remove(deleted.(client.Object)) })
 		},
+	}
+}
+
+func (e *Engine) setNamespace(ns *corev1.Namespace) {
+	e.core.SetNamespace(ns.Name, ns.Labels)
+	if slice := ns.Labels[kubeslice.SliceLabel]; slice != e.budgets.sliceLabels[ns.Name] {
+		e.budgets.sliceLabels[ns.Name], e.budgets.stale = slice, true
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/utils/ptr"
+
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	"github.com/regatta-fleet/regatta/internal/admit"
 	"github.com/regatta-fleet/regatta/internal/quota"
@@ -51,7 +53,8 @@ func (e *Engine) describePlacement(ctx context.Context, wl *kueue.Workload, r *a
 			Updates:    updatesOf(wl, a.Name),
 			Assignment: a.TopologyAssignment,
 		}
-		granted, needed := podCounts(wl, a)
+		podSet := &wl.Spec.PodSets[i]
+		granted, needed := ptr.Deref(a.Count, podSet.Count), workload.PodsNeeded(wl, podSet)
 		if placed.Count = granted; a.TopologyAssignment != nil {
 			placed.Count = min(granted, needed)
 		}

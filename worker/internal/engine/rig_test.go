@@ -29,6 +29,7 @@ import (
 	"github.com/regatta-fleet/regatta/internal/configuration"
 	"github.com/regatta-fleet/regatta/internal/jobs"
 	"github.com/regatta-fleet/regatta/internal/sandbox"
+	"github.com/regatta-fleet/regatta/internal/tenancy"
 	"github.com/regatta-fleet/regatta/internal/workload"
 )
 
@@ -58,7 +59,7 @@ func newRig(t *testing.T) *rig {
 	spoiled.Wrap(r.network.wrap)
 	mgr, err := manager.New(spoiled, manager.Options{Scheme: scheme, Metrics: metricsserver.Options{BindAddress: "0"}})
 	must(t, err)
-	r.engine, err = New(t.Context(), mgr, configuration.Default(), &jobs.Registry{}, r.hub)
+	r.engine, err = New(t.Context(), mgr, configuration.Default(), &jobs.Registry{}, tenancy.New(mgr.GetCache(), configuration.Default().Regatta.Tenancy), r.hub)
 	must(t, err)
 	stopped := make(chan error)
 	go func() { stopped <- mgr.Start(t.Context()) }()

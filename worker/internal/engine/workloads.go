@@ -85,6 +85,8 @@ func (e *Engine) describe(ctx context.Context, t *tracked) *admit.Workload {
 	wl := t.object
 	ready := e.config.WaitForPodsReady
 	described := identify(wl, ready != nil && ready.RequeuingStrategy.Timestamp == config.CreationTimestamp)
+	var tenantErr error
+	described.Tenant, described.Class, tenantErr = e.tenantOf(ctx, wl)
 	switch {
 	case workload.HoldsQuota(wl):
 		described.Reservation = reservationOf(wl)
@@ -106,14 +108,14 @@ func (e *Engine) describe(ctx context.Context, t *tracked) *admit.Workload {
 	perPod, requestsErr := e.requests.PerPod(ctx, wl)
 	required, flavorsErr := workload.RequiredFlavors(wl)
 	places, placesErr := topology.RequestsOf(wl.Spec.PodSets)
-	if err := cmp.Or(requestsErr, flavorsErr, placesErr); err != nil {
+	if err := cmp.Or(requestsErr, tenantErr, flavorsErr, placesErr); err != nil {
 		described.Obstacle = &admit.Pending{Reason: kueue.WorkloadMisconfigured, Message: err.Error()}
 	} else {
 		described.PodSets = podSetsOf(wl, perPod, required)
 		e.describeNodeNeeds(ctx, wl, described.PodSets, places)
 	}
 	if e.federation != nil {
-		described.Class = e.federation.Class(wl)
+		described.Class += e.federation.Class(wl)
 	}
 	if t.refusal != nil {
 		described.Obstacle = &admit.Pending{
@@ -154,7 +156,7 @@ func (e *Engine) recheckKind(ctx context.Context, kind schema.GroupKind) {
 // an object that has a say in it.
 func (e *Engine) recountRequests(ctx context.Context, changed client.Object) {
 	for _, t := range e.workloads {
-		if t.described != nil && t.described.Reservation == nil && requests.DependsOn(t.object, changed) {
+		if t.described != nil && (t.described.Reservation == nil || t.described.Tenant.Slice != "") && requests.DependsOn(t.object, changed) {
 			e.feed(ctx, t)
 		}
 	}

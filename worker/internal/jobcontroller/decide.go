@@ -49,6 +49,8 @@ type situation struct {
 type policy struct {
 	labelsToCopy    []string
 	reportPodsReady bool
+	// hasTrees says that a job may name its leaves in quota trees.
+	hasTrees bool
 }
 
 // step is one write, to the job or to its Workload, or none.
@@ -134,7 +136,7 @@ func (s situation) stop(why string, then func() step) step {
 	}
 	edits := s.job.Stop(podSets)
 	// The dispatcher takes Pods off a hub's job, and finds the job only through a Workload.
-	unattended := s.wl == nil && s.job.Undispatchable() == ""
+	unattended := s.wl == nil && (jobs.Delegated(s.job) || s.job.Kind().Traits().StopsByDeletion && s.job.Suspended())
 	switch {
 	case !s.job.Suspended() && len(edits) > 0:
 		return step{edits: edits, urgent: true, notice: inform(reasonStopped, "Suspended, because %s.", why)}

@@ -45,7 +45,7 @@ type jobCache interface {
 }
 
 // Setup adds to mgr the controller of the jobs in store, and that of the Workloads without one.
-func Setup(mgr manager.Manager, cfg *config.Configuration, store *jobstore.Store) error {
+func Setup(mgr manager.Manager, cfg *config.Configuration, store *jobstore.Store, hasTrees bool) error {
 	scope, err := jobscope.New(mgr, cfg, store)
 	if err != nil {
 		return err
@@ -58,7 +58,7 @@ func Setup(mgr manager.Manager, cfg *config.Configuration, store *jobstore.Store
 			Complete(reconcile.AsReconciler(c.client, &jobless{cluster: c, kinds: store.Kinds(), stored: store.Uncached()})),
 		watchJobs(mgr, cfg, store).Complete(&reconciler{
 			cluster:  c,
-			policy:   policy{labelsToCopy: cfg.Integrations.LabelKeysToCopy, reportPodsReady: cfg.WaitForPodsReady != nil},
+			policy:   policy{hasTrees: hasTrees, labelsToCopy: cfg.Integrations.LabelKeysToCopy, reportPodsReady: cfg.WaitForPodsReady != nil},
 			notifier: &notifier{recorder: mgr.GetEventRecorder("regatta"), latest: map[jobs.Ref]told{}},
 		}),
 	)

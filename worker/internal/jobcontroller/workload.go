@@ -135,6 +135,14 @@ func (s situation) refreshed() *kueue.Workload {
 }
 
 func (s situation) copySettings(wl *kueue.Workload) {
+	if s.hasTrees && !workload.IsReserved(wl) {
+		// A tree may come later than the job. Its name is a label's value, and so has no prefix.
+		for key, value := range s.job.Object().GetLabels() {
+			if !strings.Contains(key, "/") {
+				metav1.SetMetaDataLabel(&wl.ObjectMeta, key, value)
+			}
+		}
+	}
 	wl.Spec.QueueName = jobs.QueueName(s.job.Object())
 	wl.Spec.MaximumExecutionTimeSeconds = jobs.MaxExecutionSeconds(s.job.Object())
 	if s.priority != nil && s.priority.missing == (notice{}) {

@@ -42,7 +42,7 @@ var bounded = controller.Options{ReconciliationTimeout: time.Minute}
 
 // Setup adds to mgr the controllers of the checks, and of their Workloads' requests.
 func Setup(ctx context.Context, mgr manager.Manager, cfg *config.Configuration, kinds *jobs.Registry) error {
-	resources, err := requests.New(mgr, cfg.Resources)
+	resources, err := requests.New(mgr, cfg.Resources, nil)
 	if err != nil {
 		return err
 	}

@@ -21,6 +21,7 @@ import (
 	config "github.com/regatta-fleet/regatta/api/config/v1beta2"
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	"github.com/regatta-fleet/regatta/internal/quota"
+	"github.com/regatta-fleet/regatta/internal/tenancy"
 	"github.com/regatta-fleet/regatta/internal/workload"
 )
 
@@ -28,14 +29,16 @@ import (
 type Reader struct {
 	cache client.Reader
 	rules config.Resources
+	// tenants, if set, know the defaults that a slice adds on the workers.
+	tenants *tenancy.Reader
 
 	// readsClaims is whether devices have quota and the cluster serves their API.
 	readsClaims bool
 }
 
 // New returns a Reader that charges by rules.
-func New(c cluster.Cluster, rules config.Resources) (*Reader, error) {
-	r := &Reader{cache: c.GetCache(), rules: rules}
+func New(c cluster.Cluster, rules config.Resources, tenants *tenancy.Reader) (*Reader, error) {
+	r := &Reader{cache: c.GetCache(), rules: rules, tenants: tenants}
 	if len(rules.DeviceClassMappings) > 0 {
 		kind := resourcev1.SchemeGroupVersion.WithKind("ResourceClaimTemplate")
 		_, err := c.GetRESTMapper().RESTMapping(kind.GroupKind(), kind.Version)
@@ -115,7 +118,14 @@ func (r *Reader) limitRanges(ctx context.Context, namespace string) ([]corev1.Li
 	}
 	// The cache lists in no fixed order, and neither a default nor a message may change by itself.
 	slices.SortFunc(ranges.Items, func(a, b corev1.LimitRange) int { return strings.Compare(a.Name, b.Name) })
-	return ranges.Items, nil
+	if r.tenants == nil {
+		return ranges.Items, nil
+	}
+	slice, err := r.tenants.SliceOf(ctx, namespace)
+	if slice != nil {
+		ranges.Items = append(ranges.Items, slice.AnyDefaults(namespace))
+	}
+	return ranges.Items, err
 }
 
 func (r *Reader) charge(ctx context.Context, namespace string, spec *corev1.PodSpec, ranges []corev1.LimitRange, total arithmetic) (quota.Requests, error) {

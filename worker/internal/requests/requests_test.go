@@ -37,7 +37,7 @@ func TestClusterWithoutTheDeviceAPI(t *testing.T) {
 				t.Fatal(err)
 			}
 
-			r, err := New(old, config.Resources{DeviceClassMappings: []config.DeviceClassMapping{{Name: "gpus", DeviceClassNames: []string{"gpu"}}}})
+			r, err := New(old, config.Resources{DeviceClassMappings: []config.DeviceClassMapping{{Name: "gpus", DeviceClassNames: []string{"gpu"}}}}, nil)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -1,0 +1,117 @@
+// Package tenants looks after the objects that define a hub's quota trees and slices. It
+// checks them, writes their status, and keeps on each worker what a slice needs there.
+//
+// Start at [Setup]. Nothing here enforces a budget: the admission core and placement do,
+// from the same objects, so they never wait for this package.
+package tenants
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"time"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+
+	config "github.com/regatta-fleet/regatta/api/config/v1beta2"
+	kubeslice "github.com/regatta-fleet/regatta/api/kubeslice/controller/v1alpha1"
+	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
+	mcad "github.com/regatta-fleet/regatta/api/mcad/v1alpha1"
+	"github.com/regatta-fleet/regatta/hub/internal/fleet"
+	"github.com/regatta-fleet/regatta/internal/budget"
+	"github.com/regatta-fleet/regatta/internal/decode"
+	"github.com/regatta-fleet/regatta/internal/tenancy"
+)
+
+// usageLag is how long a change in usage waits for others to share its write.
+const usageLag = time.Second
+
+// Setup adds to mgr what each API that is switched on needs.
+func Setup(mgr manager.Manager, cfg *config.Configuration, budgets *tenancy.Reader, workers *fleet.Fleet) error {
+	apis, server := cfg.Regatta.Tenancy, mgr.GetWebhookServer()
+	server.Register("/validate/quotasubtree", judge(func(_ context.Context, subtree *mcad.QuotaSubtree) (field.ErrorList, []string, error) {
+		errs, warnings := budget.JudgeSubtree(subtree, apis.MCAD.Namespaces)
+		return errs, warnings, nil
+	}))
+	server.Register("/validate/sliceresourcequotaconfig", judge(func(ctx context.Context, config *kubeslice.SliceResourceQuotaConfig) (field.ErrorList, []string, error) {
+		others, err := otherSlices(ctx, mgr.GetAPIReader(), config)
+		return budget.JudgeSlice(config, others), nil, err
+	}))
+
+	var errs []error
+	if apis.MCAD.Enabled {
+		errs = append(errs, setupTrees(mgr, apis.MCAD, budgets))
+	}
+	if apis.KubeSlice.Enabled {
+		errs = append(errs, setupSlices(mgr, cfg, budgets, workers))
+	}
+	return errors.Join(errs...)
+}
+
+func otherSlices(ctx context.Context, reader client.Reader, own *kubeslice.SliceResourceQuotaConfig) (*budget.Slices, error) {
+	var (
+		list   kubeslice.SliceResourceQuotaConfigList
+		others []*kubeslice.SliceResourceQuotaConfig
+	)
+	err := reader.List(ctx, &list)
+	for i := range list.Items {
+		if client.ObjectKeyFromObject(&list.Items[i]) != client.ObjectKeyFromObject(own) {
+			others = append(others, &list.Items[i])
+		}
+	}
+	return budget.NewSlices(others), err
+}
+
+// judge answers with what rules find, and refuses what cannot be decoded.
+func judge[T any](rules func(context.Context, *T) (field.ErrorList, []string, error)) *admission.Webhook {
+	return &admission.Webhook{Handler: admission.HandlerFunc(func(ctx context.Context, request admission.Request) admission.Response {
+		object, _, fault := decode.Object(request.Object.Raw, decode.Blank[T])
+		faults, warnings := field.ErrorList{fault}, []string(nil)
+		if fault == nil {
+			var err error
+			if faults, warnings, err = rules(ctx, object); err != nil {
+				return admission.Errored(http.StatusInternalServerError, err)
+			}
+		}
+		if len(faults) == 0 {
+			return admission.Allowed("").WithWarnings(warnings...)
+		}
+		invalid := apierrors.NewInvalid(schema.GroupVersionKind(request.Kind).GroupKind(), request.Name, faults)
+		return admission.Response{AdmissionResponse: admissionv1.AdmissionResponse{Result: &invalid.ErrStatus}}
+	})}
+}
+
+// soon asks for requests a little after each change, so that a burst of changes costs one pass.
+func soon(requests func(context.Context, client.Object) []reconcile.Request) handler.EventHandler {
+	add := func(ctx context.Context, queue workqueue.TypedRateLimitingInterface[reconcile.Request], objects ...client.Object) {
+		for _, object := range objects {
+			for _, request := range requests(ctx, object) {
+				queue.AddAfter(request, usageLag)
+			}
+		}
+	}
+	type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
+	return handler.Funcs{
+		CreateFunc: func(ctx context.Context, e event.CreateEvent, q queue) { add(ctx, q, e.Object) },
+		UpdateFunc: func(ctx context.Context, e event.UpdateEvent, q queue) { add(ctx, q, e.ObjectOld, e.ObjectNew) },
+		DeleteFunc: func(ctx context.Context, e event.DeleteEvent, q queue) { add(ctx, q, e.Object) },
+	}
+}
+
+// workloads returns the cached ones that are wanted, which must not be changed.
+func workloads(ctx context.Context, cache client.Reader, wanted func(*kueue.Workload) bool) ([]kueue.Workload, error) {
+	var list kueue.WorkloadList
+	err := cache.List(ctx, &list, client.UnsafeDisableDeepCopy)
+	return slices.DeleteFunc(list.Items, func(wl kueue.Workload) bool { return !wanted(&wl) }), err
+}

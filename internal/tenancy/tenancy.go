@@ -1,0 +1,130 @@
+// Package tenancy reads a hub's quota trees and slices, for admission and placement alike.
+//
+// Start at [Reader]. It reads only the cache, and leaves all arithmetic to package budget.
+package tenancy
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	config "github.com/regatta-fleet/regatta/api/config/v1beta2"
+	kubeslice "github.com/regatta-fleet/regatta/api/kubeslice/controller/v1alpha1"
+	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
+	mcad "github.com/regatta-fleet/regatta/api/mcad/v1alpha1"
+	"github.com/regatta-fleet/regatta/internal/budget"
+	"github.com/regatta-fleet/regatta/internal/quota"
+	"github.com/regatta-fleet/regatta/internal/workload"
+)
+
+// Reader finds the budgets that are in force. Where an API is switched off, it finds none.
+// It is safe for concurrent use.
+type Reader struct {
+	cache  client.Reader
+	config config.Tenancy
+
+	// slices were made of configs.
+	mu      sync.Mutex
+	configs []string
+	slices  *budget.Slices
+}
+
+// New returns a Reader of the APIs that cfg switches on.
+func New(cache client.Reader, cfg config.Tenancy) *Reader {
+	return &Reader{cache: cache, config: cfg, slices: budget.NewSlices(nil)}
+}
+
+// Watched returns the kinds that define budgets.
+func (r *Reader) Watched() (kinds []client.Object) {
+	if r.config.MCAD.Enabled {
+		kinds = append(kinds, &mcad.QuotaSubtree{})
+	}
+	if r.config.KubeSlice.Enabled {
+		kinds = append(kinds, &kubeslice.SliceResourceQuotaConfig{})
+	}
+	return kinds
+}
+
+// Trees returns the quota trees.
+func (r *Reader) Trees(ctx context.Context) (*budget.Trees, error) {
+	var list mcad.QuotaSubtreeList
+	if r.config.MCAD.Enabled {
+		if err := r.cache.List(ctx, &list, client.UnsafeDisableDeepCopy); err != nil {
+			return nil, fmt.Errorf("listing QuotaSubtrees: %w", err)
+		}
+	}
+	return budget.NewTrees(slices.DeleteFunc(list.Items, func(subtree mcad.QuotaSubtree) bool {
+		return !slices.Contains(r.config.MCAD.Namespaces, subtree.Namespace)
+	})), nil
+}
+
+// Slices returns the slices. It builds them anew only after a change.
+func (r *Reader) Slices(ctx context.Context) (*budget.Slices, error) {
+	var list kubeslice.SliceResourceQuotaConfigList
+	if r.config.KubeSlice.Enabled {
+		if err := r.cache.List(ctx, &list, client.UnsafeDisableDeepCopy); err != nil {
+			return nil, fmt.Errorf("listing SliceResourceQuotaConfigs: %w", err)
+		}
+	}
+	var (
+		configs  []*kubeslice.SliceResourceQuotaConfig
+		versions []string
+	)
+	for i := range list.Items {
+		configs, versions = append(configs, &list.Items[i]), append(versions, list.Items[i].ResourceVersion)
+	}
+	slices.Sort(versions)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !slices.Equal(versions, r.configs) {
+		r.configs, r.slices = versions, budget.NewSlices(configs)
+	}
+	return r.slices, nil
+}
+
+// SliceOf returns the slice of a namespace, or nil.
+func (r *Reader) SliceOf(ctx context.Context, name string) (*budget.Slice, error) {
+	if !r.config.KubeSlice.Enabled {
+		return nil, nil
+	}
+	all, err := r.Slices(ctx)
+	if err != nil || all.Empty() {
+		return nil, err
+	}
+	var namespace corev1.Namespace
+	if err := r.cache.Get(ctx, client.ObjectKey{Name: name}, &namespace, client.UnsafeDisableDeepCopy); client.IgnoreNotFound(err) != nil {
+		return nil, fmt.Errorf("reading namespace %q: %w", name, err)
+	}
+	return all.Of(name, namespace.Labels), nil
+}
+
+// PerPod returns wl's slice, which may be nil, and what one Pod of each pod set costs that
+// with the largest defaults that could apply.
+func (r *Reader) PerPod(ctx context.Context, wl *kueue.Workload) (*budget.Slice, []quota.Requests, error) {
+	slice, err := r.SliceOf(ctx, wl.Namespace)
+	if slice == nil {
+		return nil, nil, err
+	}
+	var ranges corev1.LimitRangeList
+	if err := r.cache.List(ctx, &ranges, client.InNamespace(wl.Namespace), client.UnsafeDisableDeepCopy); err != nil {
+		return nil, nil, fmt.Errorf("reading LimitRanges: %w", err)
+	}
+	defaults, perPod := append(ranges.Items, slice.AnyDefaults(wl.Namespace)), make([]quota.Requests, len(wl.Spec.PodSets))
+	for i := range perPod {
+		perPod[i] = budget.PodCost(workload.PodTotals(&wl.Spec.PodSets[i].Template.Spec, defaults))
+	}
+	return slice, perPod, nil
+}
+
+// Member returns wl, which has quota or a run, as its slice sees it, or nil if it is in none.
+func (r *Reader) Member(ctx context.Context, wl *kueue.Workload) (*budget.Member, error) {
+	slice, perPod, err := r.PerPod(ctx, wl)
+	if slice == nil {
+		return nil, err
+	}
+	return &budget.Member{Slice: slice, Namespace: wl.Namespace, Cost: budget.Cost(perPod, workload.Counts(wl))}, nil
+}
