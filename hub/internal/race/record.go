@@ -78,6 +78,9 @@ func (r *Record) LastWorker() string {
 	return r.Cluster
 }
 
+// Text returns the words that people read above the record.
+func (r *Record) Text() string { return r.text }
+
 // say sets the words that people read above the record.
 func (r *Record) say(reason, text string) { r.reason, r.text = reason, text }
 
