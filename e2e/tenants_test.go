@@ -21,6 +21,7 @@ import (
 	mcad "github.com/regatta-fleet/regatta/api/mcad/v1alpha1"
 	"github.com/regatta-fleet/regatta/e2e/internal/harness"
 	"github.com/regatta-fleet/regatta/internal/budget"
+	"github.com/regatta-fleet/regatta/internal/sandbox"
 	"github.com/regatta-fleet/regatta/internal/workload"
 )
 
@@ -173,7 +174,7 @@ func TestSliceOnItsWorkers(t *testing.T) {
 	jobHas(t, "the Pod's request", pod.Spec.Containers[0].Resources.Requests.Cpu().String(), "100m")
 	jobHas(t, "the hub's charge", charged.Cpu().String(), "100m")
 	jobHas(t, "requests in the copy", len(worker.Job("bare").Spec.Template.Spec.Containers[0].Resources.Requests), 0)
-	report := &sliceworker.SliceResourceQuota{ObjectMeta: metav1.ObjectMeta{Namespace: config.Namespace, Name: config.Name}}
+	report := &sliceworker.SliceResourceQuota{ObjectMeta: metav1.ObjectMeta{Namespace: sandbox.Namespace, Name: config.Name}}
 	awaitObject(t, worker, report, "the worker shows the usage", func() error {
 		usage := report.Status.SliceResourceQuotaStatus.ClusterResourceQuotaStatus
 		return harness.Equal(fmt.Sprint(usage.RequestResourceUsage.CPU, len(usage.NamespaceResourceQuotaStatus), report.Status.ConfigUpdatedOn >= config.CreationTimestamp.Unix()), "100m 1 true")

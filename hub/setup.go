@@ -41,7 +41,7 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
 	budgets := tenancy.New(mgr.GetCache(), opts.Config.Regatta.Tenancy)
 	// The fleet calls back only once mgr runs, and by then all of them exist.
 	workers := fleet.New(fleet.Options{
-		Origin: opts.Config.MultiKueue.Origin, Kinds: opts.Jobs.Kinds(), Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(),
+		Origin: opts.Config.MultiKueue.Origin, Kinds: opts.Jobs.Kinds(), Scheme: mgr.GetScheme(), Mapper: tenants.Mapper(mgr.GetRESTMapper()),
 		Opening: func(name string) fleet.Handler { return quotas.Watching(dispatcher.Opening(name)) },
 		Changed: func(name string) {
 			registrar.Changed(name)

@@ -87,3 +87,11 @@ func describe(trouble error) string {
 	}
 	return fmt.Sprintf("answers: %.200s", status.Status().Message)
 }
+
+// Mapper adds to the hub's own kinds the one that only its workers have.
+func Mapper(hub meta.RESTMapper) meta.RESTMapper {
+	remote := meta.NewDefaultRESTMapper(nil)
+	remote.AddSpecific(sliceworker.GroupVersion.WithKind("SliceResourceQuota"),
+		sliceworker.GroupVersion.WithResource("sliceresourcequotas"), sliceworker.GroupVersion.WithResource("sliceresourcequota"), meta.RESTScopeNamespace)
+	return meta.FirstHitRESTMapper{MultiRESTMapper: meta.MultiRESTMapper{remote, hub}}
+}
