@@ -79,6 +79,7 @@ func PortableMeta(object metav1.Object) metav1.ObjectMeta {
 	maps.Copy(meta.Annotations, object.GetAnnotations())
 	delete(meta.Labels, kueue.JobUIDLabel)
 	delete(meta.Annotations, kueue.StoppingAnnotation)
+	delete(meta.Annotations, regatta.PreemptAnnotation)
 	delete(meta.Annotations, regatta.ResultAnnotation)
 	delete(meta.Annotations, corev1.LastAppliedConfigAnnotation)
 	return meta

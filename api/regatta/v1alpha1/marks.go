@@ -47,6 +47,17 @@ const WorkloadPlaced = Group + "/Placed"
 // its whole cohort tree, whatever the Configuration says.
 const FairSharingAnnotation = Group + "/fair-sharing"
 
+// PreemptAnnotation, with any value on a job or a Workload, has it evicted and queued
+// again. Regatta then removes the annotation.
+const PreemptAnnotation = Group + "/preempt"
+
+// Conditions that a Workload has from such an eviction until the annotation is gone
+// from its job or from itself, so that one request evicts only once.
+const (
+	WorkloadJobPreemptHeeded = Group + "/JobPreemptHeeded"
+	WorkloadPreemptHeeded    = Group + "/PreemptHeeded"
+)
+
 // HedgedDispatcher is the default dispatcher. It tries the one worker that shows
 // room, and widens the race as soon as that worker declines or dawdles.
 const HedgedDispatcher = Group + "/hedged"

@@ -75,7 +75,7 @@ func (s step) writes() bool {
 }
 
 func decide(s situation) step {
-	next := s.advance()
+	next := s.heedPreempt(s.advance())
 	if next.writes() {
 		return next
 	}

@@ -23,6 +23,7 @@ import (
 
 	config "github.com/regatta-fleet/regatta/api/config/v1beta2"
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
+	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
 	"github.com/regatta-fleet/regatta/internal/jobs"
 	"github.com/regatta-fleet/regatta/internal/workload"
 )
@@ -76,6 +77,11 @@ func next(wl *kueue.Workload, w world) step {
 		return step{}
 	case workload.IsFinished(wl):
 		return retain(wl, w)
+	case workload.HeedPreempt(wl, workload.AsksToPreempt(wl), regatta.WorkloadPreemptHeeded, w.now):
+		return step{action: writeStatus}
+	case workload.AsksToPreempt(wl):
+		delete(wl.Annotations, regatta.PreemptAnnotation)
+		return step{action: writeObject}
 	case !workload.IsActive(wl):
 		evicted := workload.EvictInactive(wl, w.now)
 		if releaseUnstarted(wl, w) || evicted {
