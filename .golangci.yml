@@ -130,6 +130,7 @@ linters:
     importas:
       no-unaliased: true
       alias:
+        - {pkg: github.com/regatta-fleet/regatta/api/armada/v1alpha1, alias: armadaapi}
         - {pkg: github.com/regatta-fleet/regatta/api/config/v1beta2, alias: config}
         - {pkg: github.com/regatta-fleet/regatta/api/kubeslice/controller/v1alpha1, alias: kubeslice}
         - {pkg: github.com/regatta-fleet/regatta/api/kubeslice/networking/v1alpha1, alias: sliceworker}

@@ -81,6 +81,7 @@ bin/controller-gen: tools/controller-gen/go.mod
 generate: bin/controller-gen ## Regenerate the CRDs and deep-copy functions from the Go types
 	bin/controller-gen object paths=./api/...
 	bin/controller-gen crd paths=./api/kueue/... paths=./api/regatta/... output:crd:dir=$(CRDS)
+	bin/controller-gen crd paths=./api/armada/... output:crd:dir=$(OPTIONS)/armada/hub
 	bin/controller-gen crd paths=./api/mcad/... output:crd:dir=$(OPTIONS)/mcad/hub
 	bin/controller-gen crd paths=./api/kubeslice/controller/... output:crd:dir=$(OPTIONS)/kubeslice/hub
 	bin/controller-gen crd paths=./api/kubeslice/networking/v1alpha1 output:crd:dir=$(OPTIONS)/kubeslice/worker

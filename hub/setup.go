@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	config "github.com/regatta-fleet/regatta/api/config/v1beta2"
+	"github.com/regatta-fleet/regatta/hub/internal/armada"
 	"github.com/regatta-fleet/regatta/hub/internal/autoquota"
 	"github.com/regatta-fleet/regatta/hub/internal/checks"
 	"github.com/regatta-fleet/regatta/hub/internal/clusters"
@@ -61,6 +62,7 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
 	return errors.Join(
 		mgr.Add(workers),
 		checks.Setup(mgr),
+		armada.Setup(mgr, opts.Config.Regatta.Tenancy.Armada, opts.Jobs),
 		tenants.Setup(mgr, opts.Config, budgets, workers),
 		worker.Setup(ctx, mgr, worker.Options{Config: opts.Config, Jobs: opts.Jobs, Federation: dispatcher, Tenancy: opts.Config.Regatta.Tenancy}),
 	)

@@ -31,6 +31,7 @@ import (
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 
+	armadaapi "github.com/regatta-fleet/regatta/api/armada/v1alpha1"
 	config "github.com/regatta-fleet/regatta/api/config/v1beta2"
 	kubeslice "github.com/regatta-fleet/regatta/api/kubeslice/controller/v1alpha1"
 	sliceworker "github.com/regatta-fleet/regatta/api/kubeslice/networking/v1alpha1"
@@ -111,7 +112,7 @@ func NewScheme() *runtime.Scheme {
 	scheme := runtime.NewScheme()
 	builder := runtime.NewSchemeBuilder(
 		clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme, kueue.AddToScheme, regatta.AddToScheme, autoscaling.AddToScheme,
-		mcad.AddToScheme, kubeslice.AddToScheme, sliceworker.AddToScheme,
+		armadaapi.AddToScheme, mcad.AddToScheme, kubeslice.AddToScheme, sliceworker.AddToScheme,
 	)
 	utilruntime.Must(builder.AddToScheme(scheme))
 	return scheme

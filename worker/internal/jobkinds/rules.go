@@ -18,6 +18,8 @@ import (
 const (
 	mutateQueued, mutateOthers     = "queued-kind.mutate.regatta-fleet.io", "other-kind.mutate.regatta-fleet.io"
 	validateQueued, validateOthers = "queued-kind.validate.regatta-fleet.io", "other-kind.validate.regatta-fleet.io"
+	// These exist only on a hub that serves Armada's Queues.
+	armadaQueued, armadaOthers = "queued-kind.armada.regatta-fleet.io", "other-kind.armada.regatta-fleet.io"
 )
 
 // webhookRules has the API server call the job webhooks for each kind that is defined.
@@ -29,7 +31,9 @@ type webhookRules struct {
 
 // wanted returns the rules of each of those webhooks.
 func (w *webhookRules) wanted() map[string][]admissionv1.RuleWithOperations {
-	rules := map[string][]admissionv1.RuleWithOperations{mutateQueued: nil, mutateOthers: nil, validateQueued: nil, validateOthers: nil}
+	rules := map[string][]admissionv1.RuleWithOperations{
+		mutateQueued: nil, mutateOthers: nil, validateQueued: nil, validateOthers: nil, armadaQueued: nil, armadaOthers: nil,
+	}
 	add := func(webhook string, resource schema.GroupVersionResource, operations ...admissionv1.OperationType) {
 		rules[webhook] = append(rules[webhook], admissionv1.RuleWithOperations{Operations: operations, Rule: admissionv1.Rule{
 			APIGroups: []string{resource.Group}, APIVersions: []string{resource.Version}, Resources: []string{resource.Resource},
@@ -37,11 +41,16 @@ func (w *webhookRules) wanted() map[string][]admissionv1.RuleWithOperations {
 		}})
 	}
 	for _, entry := range w.kinds.Entries() {
+		resource := entry.GroupResource().WithVersion(entry.Kind.GVK().Version)
+		// The chart has Armada's rules for Jobs and Pods.
+		if entry.Kind != jobs.Batch && entry.Kind != jobs.Pod {
+			add(armadaQueued, resource, admissionv1.Create, admissionv1.Update, admissionv1.Delete)
+			add(armadaOthers, resource, admissionv1.Create, admissionv1.Update, admissionv1.Delete)
+		}
 		// A Job has webhooks that are in force before Regatta first runs.
 		if entry.Kind == jobs.Batch || entry.Kind.Traits().External {
 			continue
 		}
-		resource := entry.GroupResource().WithVersion(entry.Kind.GVK().Version)
 		add(mutateQueued, resource, admissionv1.Create)
 		add(mutateOthers, resource, admissionv1.Create)
 		add(validateQueued, resource, admissionv1.Create, admissionv1.Update)
