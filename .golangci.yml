@@ -85,8 +85,11 @@ linters:
             - "${config-path}/internal/topology/**"
             - "${config-path}/internal/workload/**"
             - "${config-path}/hub/internal/memo/**"
+            - "${config-path}/hub/internal/overview/**"
             - "${config-path}/hub/internal/placement/**"
             - "${config-path}/hub/internal/race/**"
+            - "${config-path}/hub/internal/summary/**"
+            - "${config-path}/hub/internal/why/**"
           list-mode: lax
           allow:
             - github.com/regatta-fleet/regatta/api
@@ -97,6 +100,7 @@ linters:
             - github.com/regatta-fleet/regatta/internal/jobs/
             - github.com/regatta-fleet/regatta/internal/quota
             - github.com/regatta-fleet/regatta/internal/topology
+            - github.com/regatta-fleet/regatta/internal/views
             - github.com/regatta-fleet/regatta/internal/workload
             - github.com/regatta-fleet/regatta/hub/internal/memo
             - github.com/regatta-fleet/regatta/hub/internal/placement
@@ -148,6 +152,6 @@ linters:
     presets: [std-error-handling]
     rules:
       - linters: [forbidigo]
-        path-except: ^(internal/(admit|budget|decode|jobs|quota|topology|workload)|hub/internal/(memo|placement|race))/
+        path-except: ^(internal/(admit|budget|decode|jobs|quota|topology|workload)|hub/internal/(memo|overview|placement|race|summary|why))/
       - linters: [forbidigo, funlen]
         path: _test\.go$

@@ -22,6 +22,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/apimachinery/pkg/util/yaml"
+	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -86,7 +87,9 @@ func Webhooks() ([]client.Object, error) {
 
 // Options returns all that the chart adds on a [Hub] or a [Worker] when every option is switched on.
 func Options(role Role) ([]client.Object, error) {
-	return read[client.Object]("options/*/" + string(role) + "/*.yaml")
+	common, commonErr := read[client.Object]("options/*/both/*.yaml")
+	own, err := read[client.Object]("options/*/" + string(role) + "/*.yaml")
+	return append(common, own...), errors.Join(commonErr, err)
 }
 
 // read decodes the files that match pattern. It refuses unknown fields, which an
@@ -97,7 +100,7 @@ func read[T client.Object](pattern string) ([]T, error) {
 		return nil, fmt.Errorf("no manifest is called %s", pattern)
 	}
 	scheme := runtime.NewScheme()
-	kinds := runtime.NewSchemeBuilder(admissionregistrationv1.AddToScheme, apiextensionsv1.AddToScheme, corev1.AddToScheme, rbacv1.AddToScheme)
+	kinds := runtime.NewSchemeBuilder(admissionregistrationv1.AddToScheme, apiextensionsv1.AddToScheme, apiregistrationv1.AddToScheme, corev1.AddToScheme, rbacv1.AddToScheme)
 	if err := kinds.AddToScheme(scheme); err != nil {
 		return nil, err
 	}

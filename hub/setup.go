@@ -17,7 +17,9 @@ import (
 	"github.com/regatta-fleet/regatta/hub/internal/clusters"
 	"github.com/regatta-fleet/regatta/hub/internal/dispatch"
 	"github.com/regatta-fleet/regatta/hub/internal/fleet"
+	"github.com/regatta-fleet/regatta/hub/internal/routes"
 	"github.com/regatta-fleet/regatta/hub/internal/tenants"
+	"github.com/regatta-fleet/regatta/internal/aggregated"
 	"github.com/regatta-fleet/regatta/internal/jobstore"
 	"github.com/regatta-fleet/regatta/internal/tenancy"
 	"github.com/regatta-fleet/regatta/worker"
@@ -29,6 +31,8 @@ type Options struct {
 	Config *config.Configuration
 	// Jobs has the hub's jobs. [Setup] fills its registry of kinds.
 	Jobs *jobstore.Store
+	// Views gets the hub's routes.
+	Views *aggregated.Server
 }
 
 // Setup adds a hub's controllers and webhooks to mgr, a worker's among them.
@@ -59,11 +63,20 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
 	if quotas, err = autoquota.Setup(mgr, workers); err != nil {
 		return err
 	}
+	shown := &routes.Hub{Cache: mgr.GetCache(), Dispatcher: dispatcher, Fleet: workers}
+	if shown.Armada, err = armada.NewAuthorizer(mgr, opts.Config.Regatta.Tenancy.Armada); err != nil {
+		return err
+	}
+	routes.Setup(opts.Views, shown)
+	shown.Queues, err = worker.Setup(ctx, mgr, worker.Options{
+		Config: opts.Config, Jobs: opts.Jobs, Views: opts.Views,
+		Federation: dispatcher, MayWatch: shown.RequireWatch, Tenancy: opts.Config.Regatta.Tenancy,
+	})
 	return errors.Join(
+		err,
 		mgr.Add(workers),
 		checks.Setup(mgr),
 		armada.Setup(mgr, opts.Config.Regatta.Tenancy.Armada, opts.Jobs),
 		tenants.Setup(mgr, opts.Config, budgets, workers),
-		worker.Setup(ctx, mgr, worker.Options{Config: opts.Config, Jobs: opts.Jobs, Federation: dispatcher, Tenancy: opts.Config.Regatta.Tenancy}),
 	)
 }

@@ -63,7 +63,8 @@ ports:
   webhook: 9443
   metrics: 8443
   health: 8081
-  profiling: 8082
+  views: 8082
+  profiling: 8083
   # The port of the Service in front of the webhooks.
   webhookService: 443
 
@@ -99,6 +100,13 @@ crds:
   install: true
   # Serves v1beta1 too. Each write then costs a call to the conversion webhook.
   v1beta1: true
+
+# The aggregated APIs behind kubectl regatta (docs/views.md). While no replica serves
+# them, Kubernetes cannot finish deleting any namespace.
+views:
+  enabled: true
+  # Kueue's visibility API, for kueuectl. Turn it off while Kueue itself is installed.
+  kueueVisibility: true
 
 # The APIs of other systems (docs/tenancy.md), each with its CRD. Leave one off where
 # the real system runs. Only kubeslice has a part on workers.

@@ -8,12 +8,13 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/regatta-fleet/regatta/internal/writes"
 )
 
-// inject makes ca the authority of every webhook that calls service, and of no other.
+// inject makes ca the authority of every webhook and APIService that calls service, and of no other.
 // It returns how many those are.
 func inject(ctx context.Context, c client.Client, service types.NamespacedName, ca []byte) (callers int, err error) {
 	objects, err := webhookHolders(ctx, c)
@@ -38,11 +39,12 @@ func webhookHolders(ctx context.Context, c client.Reader) ([]client.Object, erro
 	var (
 		mutating   admissionv1.MutatingWebhookConfigurationList
 		validating admissionv1.ValidatingWebhookConfigurationList
+		apis       apiregistrationv1.APIServiceList
 		crds       metav1.PartialObjectMetadataList // a cluster's whole schemas can run to many megabytes
 		objects    []client.Object
 	)
 	crds.SetGroupVersionKind(apiextensionsv1.SchemeGroupVersion.WithKind("CustomResourceDefinitionList"))
-	for _, list := range []client.ObjectList{&mutating, &validating, &crds} {
+	for _, list := range []client.ObjectList{&mutating, &validating, &apis, &crds} {
 		if err := c.List(ctx, list); err != nil {
 			return nil, err
 		}
@@ -51,6 +53,9 @@ func webhookHolders(ctx context.Context, c client.Reader) ([]client.Object, erro
 		objects = append(objects, &item)
 	}
 	for _, item := range validating.Items {
+		objects = append(objects, &item)
+	}
+	for _, item := range apis.Items {
 		objects = append(objects, &item)
 	}
 	for _, item := range crds.Items {
@@ -81,6 +86,10 @@ func bundlesFor(service types.NamespacedName, object client.Object) (bundles []*
 	case *admissionv1.ValidatingWebhookConfiguration:
 		for i := range object.Webhooks {
 			admission(&object.Webhooks[i].ClientConfig)
+		}
+	case *apiregistrationv1.APIService:
+		if to := object.Spec.Service; to != nil && to.Namespace == service.Namespace && to.Name == service.Name {
+			bundles = append(bundles, &object.Spec.CABundle)
 		}
 	case *apiextensionsv1.CustomResourceDefinition:
 		conversion := object.Spec.Conversion

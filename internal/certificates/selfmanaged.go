@@ -15,6 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/retry"
+	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
@@ -75,6 +76,7 @@ func (s *selfManaged) Setup(ctx context.Context, mgr manager.Manager) (err error
 		WithOptions(controller.Options{NeedLeaderElection: new(false)}).
 		WatchesMetadata(&admissionv1.MutatingWebhookConfiguration{}, resync).
 		WatchesMetadata(&admissionv1.ValidatingWebhookConfiguration{}, resync).
+		WatchesMetadata(&apiregistrationv1.APIService{}, resync).
 		WatchesMetadata(&apiextensionsv1.CustomResourceDefinition{}, resync, builder.WithPredicates(predicate.NewPredicateFuncs(isKueueCRD))).
 		Complete(s)
 }

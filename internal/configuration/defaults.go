@@ -55,6 +55,9 @@ func complete(cfg *config.Configuration) {
 
 func completeProcess(cfg *config.Configuration) {
 	orDefault(&cfg.Webhook.Port, 9443)
+	if cfg.Regatta.Views.Enabled {
+		orDefault(&cfg.VisibilityServer.BindPort, 8082)
+	}
 	orDefault(&cfg.Webhook.CertDir, "/tmp/k8s-webhook-server/serving-certs")
 	orDefault(&cfg.InternalCertManagement.WebhookServiceName, "regatta-webhook-service")
 	orDefault(&cfg.InternalCertManagement.WebhookSecretName, "regatta-webhook-server-cert")

@@ -27,7 +27,7 @@ func ignored(cfg *config.Configuration) []string {
 		warnIf(len(mapping.Sources) > 0, fmt.Sprintf("resources.deviceClassMappings[%d].sources", i), "a job that claims these devices is held")
 	}
 	warnIf(len(cfg.Metrics.CustomLabels) > 0, "metrics.customLabels", "metrics carry only their standard labels")
-	warnIf(cfg.VisibilityServer != config.VisibilityServer{}, "visibilityServer", "Regatta does not serve the visibility API")
+	warnIf(cfg.VisibilityServer != config.VisibilityServer{} && !cfg.Regatta.Views.Enabled, "visibilityServer", "regatta.views.enabled is off")
 	warnIf(len(cfg.TLS.CipherSuites) > 0 && cfg.TLS.MinVersion == "VersionTLS13", "tls.cipherSuites", "the suites of TLS 1.3 are fixed")
 
 	hub := cfg.MultiKueue

@@ -37,6 +37,8 @@ func validate(cfg *config.Configuration) error {
 func (p *problems) checkServers(cfg *config.Configuration) {
 	p.matches(field.NewPath("namespace"), cfg.Namespace, validation.IsDNS1123Label)
 	p.require(cfg.Webhook.Port > 0 && cfg.Webhook.Port < 1<<16, field.NewPath("webhook", "port"), cfg.Webhook.Port, "must be from 1 to 65535")
+	viewsPort := cfg.VisibilityServer.BindPort
+	p.require(viewsPort >= 0 && viewsPort < 1<<16, field.NewPath("visibilityServer", "bindPort"), viewsPort, "must be from 1 to 65535")
 	certs := field.NewPath("internalCertManagement")
 	p.matches(certs.Child("webhookServiceName"), cfg.InternalCertManagement.WebhookServiceName, validation.IsDNS1123Label)
 	p.matches(certs.Child("webhookSecretName"), cfg.InternalCertManagement.WebhookSecretName, validation.IsDNS1123Subdomain)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 )
@@ -44,7 +45,7 @@ func (p *Plan) Blocked(force bool) bool {
 func Takeover(s *State) *Plan {
 	p := &Plan{}
 	from, to := &s.kueue, &s.regatta
-	p.requireInstalled(s, to, "Install its chart beside Kueue, with crds.install=false and Kueue's configuration.")
+	p.requireInstalled(s, to, "Install its chart beside Kueue, with crds.install=false, views.kueueVisibility=false and Kueue's configuration.")
 
 	p.keep(s)
 	p.enlist(to, to.running)
@@ -52,6 +53,7 @@ func Takeover(s *State) *Plan {
 	// Ours already hold jobs back. Kueue's go while they still answer, since they
 	// fail closed, and some of them stand before every Pod of the cluster.
 	p.unhook(from)
+	p.restoreAPIs(to)
 	p.stop(from)
 	// Until it has stopped, Kueue keeps putting its own authority into the CRDs.
 	p.convertThrough(s, to)
@@ -110,6 +112,7 @@ func Handback(s *State) *Plan {
 			"Should it fail to start, 'regatta takeover' ends that.")
 	}
 	p.unhook(from)
+	p.restoreAPIs(to)
 	if len(s.clusters) > 0 {
 		p.add(returnCopies{}, "On %s, take Regatta's marks off the jobs that run, and withdraw the copies that wait", count(len(s.workers), "worker"))
 		p.add(returnClusters{}, "Take Regatta's conditions off the MultiKueueClusters")
@@ -180,9 +183,7 @@ func (p *Plan) keep(s *State) {
 
 // enlist puts i into service.
 func (p *Plan) enlist(i *install, running bool) {
-	for _, hook := range i.missingHooks() {
-		p.add(restoreHook{hook}, "Restore %s", describe(hook))
-	}
+	p.restore(slices.DeleteFunc(i.missingHooks(), isAPI))
 	if i.deployment == nil {
 		return
 	}
@@ -190,6 +191,17 @@ func (p *Plan) enlist(i *install, running bool) {
 		p.add(start{i.deployment, replicasOf(i)}, "Start %s: scale Deployment %s to %d, and wait until it is ready", i.name, i.deployment.Name, replicasOf(i))
 	} else if !i.ready() {
 		p.add(start{i.deployment, replicasOf(i)}, "Wait until Deployment %s is ready", i.deployment.Name)
+	}
+}
+
+// restoreAPIs completes enlist. It must follow the other's unhook, since their APIServices share names.
+func (p *Plan) restoreAPIs(i *install) {
+	p.restore(slices.DeleteFunc(i.missingHooks(), func(hook *unstructured.Unstructured) bool { return !isAPI(hook) }))
+}
+
+func (p *Plan) restore(hooks []*unstructured.Unstructured) {
+	for _, hook := range hooks {
+		p.add(restoreHook{hook}, "Restore %s", describe(hook))
 	}
 }
 

@@ -88,7 +88,11 @@ type endpoint struct {
 	certificate string
 }
 
-const injectCAAnnotation = "cert-manager.io/inject-ca-from"
+const (
+	injectCAAnnotation = "cert-manager.io/inject-ca-from"
+	// viewsLabel marks Regatta's APIServices, some of which have the names of Kueue's.
+	viewsLabel = regatta.Group + "/views"
+)
 
 // settings returns its configuration, or else the defaults.
 func (i *install) settings() *config.Configuration {
@@ -140,8 +144,8 @@ func webhooksOf(hook *unstructured.Unstructured) []admissionv1.ValidatingWebhook
 
 // isKueues goes by content, since names depend on how Kueue was installed.
 func isKueues(hook *unstructured.Unstructured) bool {
-	if hook.GetKind() == apiServiceKind.Kind {
-		return strings.HasSuffix(hook.GetName(), ".visibility."+kueue.Group)
+	if isAPI(hook) {
+		return strings.HasSuffix(hook.GetName(), ".visibility."+kueue.Group) && !isRegattas(hook)
 	}
 	return slices.ContainsFunc(webhooksOf(hook), func(webhook admissionv1.ValidatingWebhook) bool {
 		return (webhook.Name == "mclusterqueue.kb.io" || webhook.Name == "vclusterqueue.kb.io") &&
@@ -149,7 +153,12 @@ func isKueues(hook *unstructured.Unstructured) bool {
 	})
 }
 
+func isAPI(hook *unstructured.Unstructured) bool { return hook.GetKind() == apiServiceKind.Kind }
+
 func isRegattas(hook *unstructured.Unstructured) bool {
+	if isAPI(hook) {
+		return hook.GetLabels()[viewsLabel] == "true"
+	}
 	return slices.ContainsFunc(webhooksOf(hook), func(webhook admissionv1.ValidatingWebhook) bool {
 		return strings.HasSuffix(webhook.Name, "."+regatta.Group)
 	})

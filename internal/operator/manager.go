@@ -22,6 +22,7 @@ import (
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/flowcontrol"
+	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	ctrlconfig "sigs.k8s.io/controller-runtime/pkg/config"
@@ -38,6 +39,7 @@ import (
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	mcad "github.com/regatta-fleet/regatta/api/mcad/v1alpha1"
 	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
+	"github.com/regatta-fleet/regatta/internal/aggregated"
 	"github.com/regatta-fleet/regatta/internal/autoscaling"
 	"github.com/regatta-fleet/regatta/internal/certificates"
 	"github.com/regatta-fleet/regatta/internal/configuration"
@@ -48,9 +50,15 @@ import (
 // Reconcilers spend their time waiting for the API server.
 const defaultConcurrency = 8
 
+// Process is a manager, and the server for views that runs with it.
+type Process struct {
+	manager.Manager
+	Views *aggregated.Server
+}
+
 // NewManager returns a manager for the cluster at server, with no controllers yet.
 // The process must exit once it stops, since it hands over its Lease at that moment.
-func NewManager(ctx context.Context, server *rest.Config, cfg *config.Configuration) (manager.Manager, error) {
+func NewManager(ctx context.Context, server *rest.Config, cfg *config.Configuration) (*Process, error) {
 	server = rest.CopyConfig(server)
 	server.QPS = -1
 
@@ -60,6 +68,10 @@ func NewManager(ctx context.Context, server *rest.Config, cfg *config.Configurat
 	}}
 	election := cfg.LeaderElection
 	term := &tenure{lease: election.LeaseDuration.Duration}
+	lock, err := newLease(term.observing(server), cfg)
+	if err != nil {
+		return nil, err
+	}
 	mgr, err := manager.New(writes.Bounded(term.guarding(limited(server, cfg.ClientConnection))), manager.Options{
 		Scheme: NewScheme(),
 		Cache:  cache.Options{DefaultTransform: cache.TransformStripManagedFields()},
@@ -71,14 +83,13 @@ func NewManager(ctx context.Context, server *rest.Config, cfg *config.Configurat
 			CacheSyncTimeout:        cfg.Controller.CacheSyncTimeout,
 		},
 
-		LeaderElection:                *election.LeaderElect,
-		LeaderElectionConfig:          term.observing(server),
-		LeaderElectionID:              election.ResourceName,
-		LeaderElectionNamespace:       cmp.Or(election.ResourceNamespace, cfg.Namespace),
-		LeaderElectionReleaseOnCancel: true,
-		LeaseDuration:                 &election.LeaseDuration.Duration,
-		RenewDeadline:                 &election.RenewDeadline.Duration,
-		RetryPeriod:                   &election.RetryPeriod.Duration,
+		LeaderElection:                      *election.LeaderElect,
+		LeaderElectionID:                    election.ResourceName,
+		LeaderElectionResourceLockInterface: lock,
+		LeaderElectionReleaseOnCancel:       true,
+		LeaseDuration:                       &election.LeaseDuration.Duration,
+		RenewDeadline:                       &election.RenewDeadline.Duration,
+		RetryPeriod:                         &election.RetryPeriod.Duration,
 
 		WebhookServer: webhook.NewServer(webhook.Options{Host: cfg.Webhook.Host, Port: cfg.Webhook.Port, TLSOpts: serving}),
 		Metrics: metricsserver.Options{
@@ -101,7 +112,13 @@ func NewManager(ctx context.Context, server *rest.Config, cfg *config.Configurat
 	if err := certificate.Setup(ctx, mgr); err != nil {
 		return nil, fmt.Errorf("getting the webhooks' certificate: %w", err)
 	}
-	return mgr, errors.Join(
+	secure := &tls.Config{}
+	for _, apply := range serving {
+		apply(secure)
+	}
+	views, err := aggregated.New(ctx, mgr, cfg, aggregated.Process{TLS: secure, Leader: lock.leader})
+	return &Process{mgr, views}, errors.Join(
+		err,
 		mgr.AddHealthzCheck("ping", healthz.Ping),
 		mgr.AddReadyzCheck("webhooks", mgr.GetWebhookServer().StartedChecker()),
 	)
@@ -111,7 +128,7 @@ func NewManager(ctx context.Context, server *rest.Config, cfg *config.Configurat
 func NewScheme() *runtime.Scheme {
 	scheme := runtime.NewScheme()
 	builder := runtime.NewSchemeBuilder(
-		clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme, kueue.AddToScheme, regatta.AddToScheme, autoscaling.AddToScheme,
+		clientgoscheme.AddToScheme, apiextensionsv1.AddToScheme, apiregistrationv1.AddToScheme, kueue.AddToScheme, regatta.AddToScheme, autoscaling.AddToScheme,
 		armadaapi.AddToScheme, mcad.AddToScheme, kubeslice.AddToScheme, sliceworker.AddToScheme,
 	)
 	utilruntime.Must(builder.AddToScheme(scheme))

@@ -49,6 +49,9 @@ type Cluster struct {
 	http       *http.Client
 	// webhooks stand in for the Service in front of each program's replicas.
 	webhooks map[Program]*loopback.Relay
+	// views does so for Regatta's APIServices, which apis names.
+	views *loopback.Relay
+	apis  []string
 
 	mu       sync.Mutex
 	replicas map[Program][]*Controller

@@ -74,6 +74,10 @@ func (r *Controller) regattaConfiguration(overlay []byte) ([]byte, error) {
 	cfg.Health.HealthProbeBindAddress = r.healthPort.Address()
 	cfg.Metrics.BindAddress = r.metricsPort.Address()
 	cfg.VisibilityServer, cfg.PprofBindAddress = config.VisibilityServer{}, ""
+	// Their APIServices are installed or not, whatever the overlay says.
+	if cfg.Regatta.Views.Enabled = r.cluster.servesViews(); cfg.Regatta.Views.Enabled {
+		cfg.VisibilityServer = config.VisibilityServer{BindAddress: loopback.Host, BindPort: int32(r.viewsPort.Number)}
+	}
 	return yaml.Marshal(cfg)
 }
 

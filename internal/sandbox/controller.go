@@ -53,9 +53,9 @@ type Controller struct {
 	// ConfigFile is the path of the Configuration that it runs with.
 	ConfigFile string
 
-	cluster                              *Cluster
-	certDir, kubeconfig                  string
-	webhookPort, healthPort, metricsPort *loopback.Port
+	cluster                                         *Cluster
+	certDir, kubeconfig                             string
+	webhookPort, viewsPort, healthPort, metricsPort *loopback.Port
 
 	mu       sync.Mutex
 	overlay  []byte
@@ -138,7 +138,7 @@ func (c *Cluster) newController(ctx context.Context, program Program, overlay []
 	if earlier := len(c.replicas[program]); earlier > 0 {
 		name = fmt.Sprintf("%s-%d", name, earlier+1)
 	}
-	files, serving := c.stash(name), c.authority.Serving(name)
+	files, serving := c.stash(name), c.authority.Serving(name, webhookService+"."+Namespace+".svc")
 	files.put("tls.crt", serving.Cert)
 	files.put("tls.key", serving.Key)
 	r := &Controller{
@@ -149,7 +149,7 @@ func (c *Cluster) newController(ctx context.Context, program Program, overlay []
 		certDir:    files.dir,
 		kubeconfig: filepath.Join(files.dir, "kubeconfig"),
 	}
-	if err := errors.Join(files.err, r.writeKubeconfig(ctx), c.sandbox.reserve(&r.webhookPort, &r.healthPort, &r.metricsPort)); err != nil {
+	if err := errors.Join(files.err, r.writeKubeconfig(ctx), c.sandbox.reserve(&r.webhookPort, &r.viewsPort, &r.healthPort, &r.metricsPort)); err != nil {
 		return nil, err
 	}
 	if err := r.configure(overlay); err != nil {
@@ -157,6 +157,9 @@ func (c *Cluster) newController(ctx context.Context, program Program, overlay []
 	}
 	c.replicas[program] = append(c.replicas[program], r)
 	c.webhooks[program].Add(r.webhookPort.Address())
+	if program == Regatta && c.views != nil {
+		c.views.Add(r.viewsPort.Address())
+	}
 	return r, nil
 }
 
@@ -169,7 +172,7 @@ func (r *Controller) writeKubeconfig(ctx context.Context) error {
 }
 
 // Start starts the controller unless it runs. It returns when the controller
-// serves its webhooks, and it or another replica is deciding.
+// serves its webhooks and views, and it or another replica is deciding.
 func (r *Controller) Start(ctx context.Context) error {
 	running, readyURL, err := r.ensureProcess()
 	if err != nil {
@@ -180,7 +183,10 @@ func (r *Controller) Start(ctx context.Context) error {
 	if err := running.Await(ctx, r.cluster.answers(readyURL)); err != nil {
 		return err
 	}
-	return running.Await(ctx, r.someReplicaDecides)
+	if err := running.Await(ctx, r.someReplicaDecides); err != nil || r.Program != Regatta || !r.cluster.servesViews() {
+		return err
+	}
+	return running.Await(ctx, r.cluster.viewsAnswer)
 }
 
 func (r *Controller) ensureProcess() (running *process.Process, readyURL string, err error) {

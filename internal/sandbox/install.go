@@ -18,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
+	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
@@ -35,7 +36,7 @@ var scheme = newScheme()
 
 func newScheme() *runtime.Scheme {
 	s := runtime.NewScheme()
-	utilruntime.Must(errors.Join(clientgoscheme.AddToScheme(s), apiextensionsv1.AddToScheme(s), kueue.AddToScheme(s), regatta.AddToScheme(s)))
+	utilruntime.Must(errors.Join(clientgoscheme.AddToScheme(s), apiextensionsv1.AddToScheme(s), apiregistrationv1.AddToScheme(s), kueue.AddToScheme(s), regatta.AddToScheme(s)))
 	return s
 }
 
@@ -98,7 +99,8 @@ func (c *Cluster) regattaManifests() ([]*apiextensionsv1.CustomResourceDefinitio
 		}
 		return isCRD
 	})
-	return crds, objects, errors.Join(errs...)
+	objects, err = c.redirectViews(objects)
+	return crds, objects, errors.Join(append(errs, err)...)
 }
 
 func (c *Cluster) installCRDs(ctx context.Context, program Program, crds []*apiextensionsv1.CustomResourceDefinition) error {

@@ -68,6 +68,13 @@ type Regatta struct {
 
 	Kubeconfigs Kubeconfigs `json:"kubeconfigs,omitzero"`
 	Tenancy     Tenancy     `json:"tenancy,omitzero"`
+	Views       Views       `json:"views,omitzero"`
+}
+
+// Views are Kueue's visibility API and, on a hub, Regatta's own aggregated API.
+type Views struct {
+	// Enabled serves them where visibilityServer says.
+	Enabled bool `json:"enabled,omitempty"`
 }
 
 // WorkerLostPolicy says what becomes of a job whose worker stays out of reach.

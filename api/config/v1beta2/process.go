@@ -95,7 +95,7 @@ type ClientConnection struct {
 	Burst int32   `json:"burst,omitempty"`
 }
 
-// VisibilityServer says where the API that lists pending Workloads listens.
+// VisibilityServer says where the views listen.
 type VisibilityServer struct {
 	BindAddress string `json:"bindAddress,omitempty"`
 	BindPort    int32  `json:"bindPort,omitempty"`

@@ -24,6 +24,11 @@
 
 {{- $_ = set $config "regatta" ($config.regatta | default dict) -}}
 {{- $_ = set $config.regatta "tenancy" .Values.tenancy -}}
+{{- $_ = set $config.regatta "views" (dict "enabled" .Values.views.enabled) -}}
+{{- $_ = unset $config "visibilityServer" -}}
+{{- if .Values.views.enabled -}}
+  {{- $_ = set $config "visibilityServer" (dict "bindPort" $ports.views) -}}
+{{- end -}}
 
 {{- $_ = unset $config "pprofBindAddress" -}}
 {{- if .Values.profiling.enabled -}}

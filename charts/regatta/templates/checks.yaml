@@ -25,8 +25,13 @@
 {{- if and (eq (toString ($config.internalCertManagement | default dict).enable) "false") (not $values.enableCertManager) -}}
   {{- fail "config.internalCertManagement.enable is false, so the webhooks would have no certificate: set enableCertManager, or remove the key" -}}
 {{- end -}}
-{{- if ($config.regatta | default dict).tenancy -}}
-  {{- fail "config.regatta.tenancy would lack its CRDs and permissions: use the value tenancy instead" -}}
+{{- range $key := list "tenancy" "views" -}}
+  {{- if get ($config.regatta | default dict) $key -}}
+    {{- fail (printf "config.regatta.%s would lack its APIs and permissions: use the value %s instead" $key $key) -}}
+  {{- end -}}
+{{- end -}}
+{{- if eq (int $values.ports.views) (int $values.ports.webhookService) -}}
+  {{- fail "ports.views and ports.webhookService are on one Service: give each its own" -}}
 {{- end -}}
 {{- if and $values.certManager.issuerRef (not $values.enableCertManager) -}}
   {{- fail "certManager.issuerRef needs enableCertManager" -}}

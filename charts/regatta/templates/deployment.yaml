@@ -56,11 +56,14 @@ spec:
         - name: regatta
           {{- include "regatta.containerSettings" . | nindent 10 }}
           args: [{{ $values.role }}, --config=/etc/regatta/config/config.yaml, --verbosity={{ $values.verbosity }}]
-          {{- with $values.env }}
-          env: {{ toJson . }}
-          {{- end }}
+          env:
+            # A follower passes calls to views on to the leader, at this address.
+            - {name: POD_IP, valueFrom: {fieldRef: {fieldPath: status.podIP}}}
+            {{- range $values.env }}
+            - {{ toJson . }}
+            {{- end }}
           ports:
-            {{- range $name := list "webhook" "metrics" "health" ($values.profiling.ingress.enabled | ternary "profiling" "") | compact }}
+            {{- range $name := list "webhook" "metrics" "health" ($values.views.enabled | ternary "views" "") ($values.profiling.ingress.enabled | ternary "profiling" "") | compact }}
             - {name: {{ $name }}, containerPort: {{ get $values.ports $name }}, protocol: TCP}
             {{- end }}
           startupProbe:

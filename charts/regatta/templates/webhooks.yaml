@@ -13,3 +13,6 @@ spec:
     {{- include "regatta.selector" . | nindent 4 }}
   ports:
     - {name: webhook, port: {{ .Values.ports.webhookService }}, targetPort: webhook, protocol: TCP}
+    {{- if .Values.views.enabled }}
+    - {name: views, port: {{ .Values.ports.views }}, targetPort: views, protocol: TCP}
+    {{- end }}

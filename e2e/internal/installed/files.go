@@ -72,6 +72,7 @@ func (n *Node) filesOf(ctx context.Context, pod *corev1.Pod, volume corev1.Volum
 var (
 	anyAddress = regexp.MustCompile(`(?m)([bB]indAddress: ["']?):`)
 	webhookKey = regexp.MustCompile(`(?m)^webhook:$`)
+	viewsKey   = regexp.MustCompile(`(?m)^visibilityServer:$`)
 	absolute   = regexp.MustCompile(`(?m)(certDir: )/`)
 )
 
@@ -79,6 +80,7 @@ var (
 func confine(configuration, address, root string) string {
 	configuration = anyAddress.ReplaceAllString(configuration, "${1}"+address+":")
 	configuration = webhookKey.ReplaceAllString(configuration, "webhook:\n  host: "+address)
+	configuration = viewsKey.ReplaceAllString(configuration, "visibilityServer:\n  bindAddress: "+address)
 	return absolute.ReplaceAllString(configuration, "${1}"+root+"/")
 }
 

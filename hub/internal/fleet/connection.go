@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/connrotation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -25,8 +26,8 @@ const callTimeout = 15 * time.Second
 
 // Connection is one unbroken stretch of contact with a worker.
 type Connection struct {
-	client client.WithWatch
-	lanes  writes.Lanes
+	clients
+	lanes writes.Lanes
 
 	// onClose has a function called when the stretch ends, unless it is stopped first.
 	onClose func(func()) (stop func() bool)
@@ -113,12 +114,12 @@ func serve(ctx context.Context, name string, access *rest.Config, options Option
 		return err
 	}
 	defer hangUp()
-	if err := probe(ctx, remote, firstAnswerTime); err != nil {
+	if err := probe(ctx, remote.client, firstAnswerTime); err != nil {
 		return err
 	}
 
 	c := &Connection{
-		client: remote, lanes: writes.NewLanes(), onClose: func(f func()) func() bool { return context.AfterFunc(ctx, f) },
+		clients: remote, lanes: writes.NewLanes(), onClose: func(f func()) func() bool { return context.AfterFunc(ctx, f) },
 		ours: client.MatchingLabels{kueue.MultiKueueOriginLabel: options.Origin}, handler: options.Opening(name), fail: fail,
 	}
 	c.kinds.Store(&kinds{})
@@ -151,20 +152,33 @@ func (c *Connection) watchQueueing(ctx context.Context) {
 // required returns the caches that must follow the worker for it to count as connected.
 func (c *Connection) required() []*mirror { return append(c.kinds.Load().mirrors(), c.copies) }
 
-// dial returns a client with sockets of its own, since client-go would otherwise
+// clients share their sockets. core is for logs, which client cannot read.
+type clients struct {
+	client client.WithWatch
+	core   corev1client.CoreV1Interface
+}
+
+// dial returns clients with sockets of their own, since client-go would otherwise
 // hand the next connection the very socket that hung.
-func dial(access *rest.Config, options Options) (remote client.WithWatch, hangUp func(), err error) {
+func dial(access *rest.Config, options Options) (remote clients, hangUp func(), err error) {
 	dialer := connrotation.NewDialer((&net.Dialer{Timeout: callTimeout}).DialContext)
 	config := rest.CopyConfig(access)
 	config.QPS, config.Dial = -1, dialer.DialContext
+	config.UserAgent = cmp.Or(config.UserAgent, rest.DefaultKubernetesUserAgent())
 	config.WarningHandlerWithContext = rest.NoWarnings{}
 	if config.Proxy == nil {
 		// This is the default. Naming it keeps the transport out of a global cache.
 		config.Proxy = http.ProxyFromEnvironment
 	}
-	remote, err = client.NewWithWatch(config, client.Options{Scheme: options.Scheme, Mapper: jobstore.Mapper(options.Kinds, options.Mapper)})
+	shared, err := rest.HTTPClientFor(config)
+	if err == nil {
+		remote.core, err = corev1client.NewForConfigAndClient(config, shared)
+	}
+	if err == nil {
+		remote.client, err = client.NewWithWatch(config, client.Options{HTTPClient: shared, Scheme: options.Scheme, Mapper: jobstore.Mapper(options.Kinds, options.Mapper)})
+	}
 	if err != nil {
-		return nil, nil, fmt.Errorf("its credentials cannot be used: %w", err)
+		return clients{}, nil, fmt.Errorf("its credentials cannot be used: %w", err)
 	}
 	return remote, dialer.CloseAll, nil
 }

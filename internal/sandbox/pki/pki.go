@@ -54,11 +54,11 @@ func (a *Authority) Pool() *x509.CertPool {
 }
 
 // Serving issues a certificate for a server on 127.0.0.1.
-func (a *Authority) Serving(name string) Pair {
+func (a *Authority) Serving(name string, aliases ...string) Pair {
 	template := newTemplate(name)
 	template.ExtKeyUsage = []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}
 	template.IPAddresses = []net.IP{net.IPv4(127, 0, 0, 1)}
-	template.DNSNames = []string{"localhost"}
+	template.DNSNames = append([]string{"localhost"}, aliases...)
 	return a.issue(template)
 }
 

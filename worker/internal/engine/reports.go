@@ -74,6 +74,16 @@ func (e *Engine) Cohort(ctx context.Context, cohort *kueue.Cohort) (*kueue.Cohor
 	})
 }
 
+// Waiting returns the Workloads that wait in a ClusterQueue, in order, or nil if there is no such queue.
+func (e *Engine) Waiting(ctx context.Context, clusterQueue string) ([]*admit.Workload, error) {
+	return ask(ctx, e, func() []*admit.Workload { return e.core.Waiting(clusterQueue) })
+}
+
+// Standing says why and where a Workload waits for quota.
+func (e *Engine) Standing(ctx context.Context, workload types.NamespacedName) (admit.Standing, error) {
+	return ask(ctx, e, func() admit.Standing { return e.core.Standing(workload) })
+}
+
 func sameGeneration(a, b metav1.Object) bool {
 	return a.GetUID() == b.GetUID() && a.GetGeneration() == b.GetGeneration()
 }

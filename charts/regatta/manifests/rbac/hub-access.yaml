@@ -32,6 +32,14 @@ rules:
     resources: [pods]
     verbs: [get, list, watch, create, update, patch, delete]
 
+  # Showing the hub's users what their jobs printed, and why their Pods do not run.
+  - apiGroups: [""]
+    resources: [pods/log]
+    verbs: [get]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [list]
+
   # Seeing whether this worker has room for a job.
   - apiGroups: [kueue.x-k8s.io]
     resources: [admissionchecks, clusterqueues, cohorts, localqueues]
