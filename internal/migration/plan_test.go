@@ -135,9 +135,9 @@ func TestStepsOfEachMove(t *testing.T) {
 			"Hold Lease c1f6bfd2.kueue.x-k8s.io, so that nobody decides",
 			"Point the conversion of workloads at Kueue",
 			"Restore MutatingWebhookConfiguration kueue",
-			"Restore APIService visibility",
 			"Start Kueue: scale Deployment kueue to 2, and wait until it is ready",
 			"Delete MutatingWebhookConfiguration regatta",
+			"Restore APIService visibility",
 			"Give the status of 0 Workloads to Kueue's field manager",
 			"Release Lease c1f6bfd2.kueue.x-k8s.io to Kueue",
 			"Delete ConfigMap kueue-parked",
@@ -321,6 +321,17 @@ func TestFindings(t *testing.T) {
 		final := strings.HasPrefix(tc.want, "final")
 		if plan.Blocked(true) != final || plan.Blocked(false) != (final || strings.HasPrefix(tc.want, "forcible")) {
 			t.Errorf("%s: blocked is %t, and with force %t", name, plan.Blocked(false), plan.Blocked(true))
+		}
+	}
+}
+
+func TestAPIServicesAreToldApartThoughTheyShareNames(t *testing.T) {
+	api := &unstructured.Unstructured{}
+	api.SetGroupVersionKind(apiServiceKind)
+	api.SetName("v1beta2.visibility.kueue.x-k8s.io")
+	for _, ours := range []bool{false, true} {
+		if api.SetLabels(map[string]string{viewsLabel: fmt.Sprint(ours)}); isRegattas(api) != ours || isKueues(api) == ours {
+			t.Errorf("With the labels %v, it is Regatta's: %t, and Kueue's: %t", api.GetLabels(), isRegattas(api), isKueues(api))
 		}
 	}
 }

@@ -242,6 +242,9 @@ func (r *Controller) Metrics(ctx context.Context) (string, error) {
 	return r.cluster.getWith(ctx, via, "https://"+r.metricsPort.Address()+"/metrics")
 }
 
+// ViewsAddress returns where this replica listens for calls to views.
+func (r *Controller) ViewsAddress() string { return r.viewsPort.Address() }
+
 // Deciding reports whether the controller leads and has rebuilt its state.
 func (r *Controller) Deciding(ctx context.Context) (bool, error) {
 	metrics, err := r.Metrics(ctx)

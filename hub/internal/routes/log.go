@@ -8,11 +8,11 @@ import (
 	"io"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/client-go/kubernetes/scheme"
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	"github.com/regatta-fleet/regatta/hub/internal/race"
@@ -82,11 +82,19 @@ func podsGone(job *views.Job) error {
 		"its Pods on worker %q are gone, and their logs with them; to keep those of finished jobs, set spec.keepFinishedFor in a DispatchPolicy", job.Cluster))
 }
 
-// logOptions reads the options that a Pod's own log takes, and passes on those that are the user's to choose.
+// logOptions reads those options of a Pod's own log that are the user's to choose.
 func logOptions(query url.Values) (*corev1.PodLogOptions, error) {
-	options := &corev1.PodLogOptions{}
-	err := scheme.ParameterCodec.DecodeParameters(query, corev1.SchemeGroupVersion, options)
-	options.InsecureSkipTLSVerifyBackend = false
+	options := &corev1.PodLogOptions{Container: query.Get("container")}
+	for key, flag := range map[string]*bool{"follow": &options.Follow, "previous": &options.Previous, "timestamps": &options.Timestamps} {
+		var err error
+		if *flag, err = strconv.ParseBool(query.Get(key)); err != nil && query.Has(key) {
+			return nil, fmt.Errorf("%s is %q; give true or false", key, query.Get(key))
+		}
+	}
+	lines, err := views.Count(query, "tailLines", -1)
+	if lines >= 0 {
+		options.TailLines = new(int64(lines))
+	}
 	return options, err
 }
 

@@ -81,7 +81,7 @@ func (f *Facts) outOfReach() diagnosis {
 	return diagnosis{
 		reason: "Worker" + string(f.Worker.Health),
 		cause:  join(fmt.Sprintf("Worker %q is out of reach and may still be running it, so it keeps its quota.", f.Worker.Name), f.Worker.Message),
-		fix:    fmt.Sprintf("Mend the connection. If nothing runs there any more, declare that: kubectl regatta gone %s", f.Worker.Name),
+		fix:    fmt.Sprintf("Mend the connection. If nothing runs there any more, declare that: kubectl regatta declare-gone %s", f.Worker.Name),
 	}
 }
 
