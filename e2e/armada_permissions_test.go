@@ -202,6 +202,12 @@ func (g gatedQueue) expectOtherKinds(guide renderGuide) {
 	byPods.Spec.Template.Labels = map[string]string{kueue.QueueLabel: name}
 
 	g.takes("creating a Pod", g.create(g.pod("new", name)), "submit")
+	member, joiner := g.pod("member", name), g.pod("joiner", "")
+	member.Labels[kueue.PodGroupNameLabel], member.Annotations = "group", map[string]string{kueue.PodGroupTotalCountAnnotation: "1"}
+	joiner.Labels = map[string]string{kueue.PodGroupNameLabel: "group", kueue.ManagedLabel: "true"}
+	g.Hub.Create(member)
+	g.Hub.AwaitWorkload("group")
+	g.takes("joining a Pod group without naming its queue", g.create(joiner), "submit")
 	g.takes("deleting a Pod", g.remove(pod), "cancel")
 	g.takes("evicting a Pod", func(c client.Client) error { return c.SubResource("eviction").Create(ctx, pod, &policyv1.Eviction{}) }, "cancel")
 	g.takes("a Job's template", g.create(byPods), "submit")

@@ -7,8 +7,10 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/regatta-fleet/regatta/internal/admit"
 	"github.com/regatta-fleet/regatta/internal/quota"
 )
 
@@ -17,6 +19,8 @@ type Member struct {
 	Slice     *Slice
 	Namespace string
 	Cost      quota.Requests
+	// Unstated are the amounts, such as limits.cpu, that some container has no value for before the slice's defaults.
+	Unstated []corev1.ResourceName
 }
 
 // Stake is where a member stands with the workers.
@@ -80,6 +84,9 @@ func (a accounts) post(m *Member, worker string, change func(*quota.Sum, quota.A
 
 // bar leaves out what is free, since that moves and each change to a reason costs a write.
 func (a accounts) bar(m *Member, worker string) (bar Bar) {
+	if name := m.refusedAmount(worker); name != "" {
+		return Bar{fmt.Sprintf("slice %q enforces a quota of %s, which every container must therefore state or get a default for", m.Slice.Name, name), true}
+	}
 	for _, l := range m.levels(worker) {
 		bound, where := m.bound(l), "on that cluster"
 		if l.namespace != "" {
@@ -94,6 +101,44 @@ func (a accounts) bar(m *Member, worker string) (bar Bar) {
 		}
 	}
 	return bar
+}
+
+// refusedAmount returns an amount for want of which the slice's ResourceQuota on worker would refuse m's Pods, or "".
+func (m *Member) refusedAmount(worker string) corev1.ResourceName {
+	own := m.Slice.In(worker, m.Namespace)
+	if !own.EnforceQuota {
+		return ""
+	}
+	hard, defaults := Hard(own.Resources.Bounds), m.Slice.Defaults(worker, m.Namespace)
+	given := named(defaults.DefaultRequest, defaults.Default)
+	for _, name := range m.Unstated {
+		_, bounded := hard[name]
+		if _, defaulted := given[name]; bounded && !defaulted {
+			return name
+		}
+	}
+	return ""
+}
+
+// Narrow adds to site what a preemptor lacks of its slice there, so that victims are sought for that too.
+func (p *Places) Narrow(site *admit.Site, m *Member) {
+	for _, l := range m.levels(site.Name) {
+		bound := m.bound(l)
+		for _, name := range p.placed[l].over(bound, m.Cost) {
+			key := corev1.ResourceName(l.slice+"/"+l.namespace+"/") + name
+			site.Need = site.Need.Plus(quota.Requests{key: m.Cost[name]})
+			site.Free = site.Free.Plus(quota.Requests{key: 0})
+			site.Free[key] = min(bound[name], quota.Max) - p.placed[l][name].Amount()
+			for run, stake := range p.stakes {
+				if levels := stake.levels(stake.Placed); slices.Contains(levels[:], l) {
+					if site.Frees == nil {
+						site.Frees = map[types.NamespacedName]quota.Requests{}
+					}
+					site.Frees[run] = site.Frees[run].Plus(quota.Requests{key: stake.Cost[name]})
+				}
+			}
+		}
+	}
 }
 
 // Bar says why the job of that name may not go to worker. One that the worker was asked

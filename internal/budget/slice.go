@@ -214,3 +214,13 @@ func shortfall(name corev1.ResourceName, needed, has quota.Amount, hasWhat strin
 	in := unit(name)
 	return fmt.Sprintf("%s %s short (%s needed, %s %s)", show(in, needed-has), name, show(in, needed), show(in, has), hasWhat)
 }
+
+// Unstated returns the amounts that a ResourceQuota insists on, and that some of those containers lack.
+func Unstated(containers []corev1.ResourceRequirements) (names []corev1.ResourceName) {
+	for _, name := range []corev1.ResourceName{limitsOf + "cpu", limitsOf + "memory", requestsOf + "cpu", requestsOf + "memory"} {
+		if slices.ContainsFunc(containers, func(c corev1.ResourceRequirements) bool { _, has := named(c.Requests, c.Limits)[name]; return !has }) {
+			names = append(names, name)
+		}
+	}
+	return names
+}

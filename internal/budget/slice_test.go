@@ -7,12 +7,15 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/types"
 	"pgregory.net/rapid"
 	"sigs.k8s.io/yaml"
 
 	kubeslice "github.com/regatta-fleet/regatta/api/kubeslice/controller/v1alpha1"
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
+	"github.com/regatta-fleet/regatta/internal/admit"
 	"github.com/regatta-fleet/regatta/internal/quota"
 )
 
@@ -89,7 +92,7 @@ func TestMembershipAndDefaults(t *testing.T) {
 }
 
 func TestSliceAcrossTheFleet(t *testing.T) {
-	h, member := newHub(t, 100, slicesOf(t, red).Ledger), func(cpus int32, queue string) job { return job{cpus: cpus, queue: queue, slice: "red"} }
+	h, member := newHub(t, 100, slicesOf(t, red).Ledger([]string{"east", "west", "unbounded"})), func(cpus int32, queue string) job { return job{cpus: cpus, queue: queue, slice: "red"} }
 	h.then("first", member(6, "loose"), "first")
 	h.then("second", member(3, "strict"), "first")
 	h.says("second", WaitingForSliceQuota, `slice "red", whose quota across the fleet is 1 requests.cpu short (3 needed, 2 free)`)
@@ -98,6 +101,47 @@ func TestSliceAcrossTheFleet(t *testing.T) {
 	h.then("outsider", job{cpus: 9, queue: "strict"}, "first outsider")
 	h.finish("first")
 	h.expect("outsider second")
+}
+
+func TestWhatNoWorkerHasRoomForTakesNoQuota(t *testing.T) {
+	h, member := newHub(t, 7, slicesOf(t, red).Ledger([]string{"east", "west"})), job{cpus: 2, queue: "strict", slice: "red"}
+	h.then("first", member, "first")
+	h.then("second", member, "first second")
+	h.then("third", member, "first second")
+	h.says("third", WaitingForSliceQuota, "for this namespace on all workers together is 1 requests.cpu short (2 needed, 1 free)")
+	h.then("outsider", job{cpus: 3, queue: "strict"}, "first outsider second")
+}
+
+func TestAnEnforcedAmountMustBeStated(t *testing.T) {
+	slice := slicesOf(t, `{metadata: {name: s}, spec: {clusterQuota: [
+  {clusterName: strict, namespaceQuota: [{namespace: a, enforceQuota: true, resources: {limit: {cpu: 4}}}]},
+  {clusterName: defaulting, namespaceQuota: [{namespace: a, enforceQuota: true, resources: {limit: {cpu: 4}, defaultLimitPerContainer: {cpu: 1}}}]},
+  {clusterName: lenient, namespaceQuota: [{namespace: a, resources: {limit: {cpu: 4}}}]}]}}`).Of("a", nil)
+	one := corev1.ResourceList{"cpu": resource.MustParse("1")}
+	for _, limits := range []corev1.ResourceList{nil, one} {
+		m := &Member{Slice: slice, Namespace: "a", Unstated: Unstated([]corev1.ResourceRequirements{{Requests: one, Limits: limits}})}
+		for _, worker := range []string{"strict", "defaulting", "lenient"} {
+			if bar := new(Places).Bar(types.NamespacedName{}, m, worker, false); bar.ForGood != (worker == "strict" && limits == nil) {
+				t.Errorf("With the limits %v, worker %s says %+v", limits, worker, bar)
+			}
+		}
+	}
+}
+
+func TestOnlyTheSlicesOwnRunsMakeRoomInIt(t *testing.T) {
+	var places Places
+	m, own := Member{Slice: slicesOf(t, red).Of("a", nil), Namespace: "a", Cost: quota.Requests{"requests.cpu": 2000}}, types.NamespacedName{Name: "own"}
+	places.Enter(own, &Stake{Member: m, Placed: "west"})
+	full, roomy := admit.Site{Name: "west"}, admit.Site{Name: "east"}
+	places.Narrow(&full, &m)
+	places.Narrow(&roomy, &m)
+	const key = "red/a/requests.cpu"
+	if diff := cmp.Diff([]admit.Site{
+		{Name: "west", Need: quota.Requests{key: 2000}, Free: quota.Requests{key: 0}, Frees: map[types.NamespacedName]quota.Requests{own: {key: 2000}}},
+		{Name: "east"},
+	}, []admit.Site{full, roomy}); diff != "" {
+		t.Error(diff)
+	}
 }
 
 // Each job goes to a worker as the race would take it there, and only when it is new or woken.
@@ -138,7 +182,7 @@ func TestPlacesKeepEachBoundAndLeaveNoRoomIdle(t *testing.T) {
 				enter(key, nil)
 			} else {
 				cpus := quota.Amount(rapid.IntRange(1, 3).Draw(t, "cpus"))
-				decide(key, Member{slice, rapid.SampledFrom([]string{"a", "a", "b"}).Draw(t, "namespace"), quota.Requests{"requests.cpu": 1000 * cpus}})
+				decide(key, Member{Slice: slice, Namespace: rapid.SampledFrom([]string{"a", "a", "b"}).Draw(t, "namespace"), Cost: quota.Requests{"requests.cpu": 1000 * cpus}})
 			}
 
 			used := map[[2]string]quota.Amount{}

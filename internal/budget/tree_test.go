@@ -61,7 +61,7 @@ func (h *hub) restart() {
 	h.core.SetFlavor(&kueue.ResourceFlavor{ObjectMeta: metav1.ObjectMeta{Name: "any"}})
 	for name, order := range map[string]kueue.QueueingStrategy{"loose": kueue.BestEffortFIFO, "strict": kueue.StrictFIFO} {
 		meta := metav1.ObjectMeta{Name: name}
-		h.core.SetLocalQueue(&kueue.LocalQueue{ObjectMeta: meta, Spec: kueue.LocalQueueSpec{ClusterQueue: kueue.ClusterQueueReference(name)}})
+		h.core.SetLocalQueue(&kueue.LocalQueue{ObjectMeta: metav1.ObjectMeta{Namespace: "a", Name: name}, Spec: kueue.LocalQueueSpec{ClusterQueue: kueue.ClusterQueueReference(name)}})
 		h.core.SetClusterQueue(&kueue.ClusterQueue{ObjectMeta: meta, Spec: kueue.ClusterQueueSpec{
 			QueueingStrategy: order, NamespaceSelector: &metav1.LabelSelector{},
 			ResourceGroups: []kueue.ResourceGroup{{CoveredResources: []corev1.ResourceName{"cpu"}, Flavors: []kueue.FlavorQuotas{{
@@ -92,7 +92,7 @@ func (h *hub) submit(name string, j job) {
 	h.now = h.now.Add(time.Second)
 	one := corev1.ResourceList{"cpu": resource.MustParse("1")}
 	h.store(&admit.Workload{
-		Key: types.NamespacedName{Name: name}, UID: types.UID(name), LocalQueue: j.queue, Priority: j.priority, QueuedAt: h.now,
+		Key: types.NamespacedName{Namespace: "a", Name: name}, UID: types.UID(name), LocalQueue: j.queue, Priority: j.priority, QueuedAt: h.now,
 		PodSets: []admit.PodSet{{Name: "main", Count: j.cpus, PerPod: quota.Requests{"cpu": 1000}}},
 		Class:   fmt.Sprint(j.leaves, j.slice),
 		Tenant:  admit.Tenant{Labels: map[string]string{"t": j.leaves[0], "u": j.leaves[1]}, Slice: j.slice, PerPod: []quota.Requests{PodCost(one, one)}},
@@ -106,7 +106,7 @@ func (h *hub) store(w *admit.Workload) {
 
 func (h *hub) finish(name string) {
 	delete(h.workloads, name)
-	h.core.DeleteWorkload(types.NamespacedName{Name: name})
+	h.core.DeleteWorkload(types.NamespacedName{Namespace: "a", Name: name})
 }
 
 // decide stores the core's decisions, and reports whether there were any.
@@ -293,7 +293,7 @@ func TestNoBudgetIsEverExceeded(t *testing.T) {
 		}
 		slicePods := rapid.IntRange(0, 8).Draw(t, "slice")
 		slice := slicesOf(t, fmt.Sprintf("{metadata: {name: s}, spec: {sliceQuota: {resources: {limit: {podCount: %d}}}}}", slicePods))
-		h, submitted := newHub(t, rapid.Int64Range(4, 20).Draw(t, "queue"), NewTrees(subtrees).Ledger, slice.Ledger), map[string]job{}
+		h, submitted := newHub(t, rapid.Int64Range(4, 20).Draw(t, "queue"), NewTrees(subtrees).Ledger, slice.Ledger(nil)), map[string]job{}
 
 		used := func(counts func(job) bool) (cpus int) {
 			for _, name := range h.running() {

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
+	nodev1 "k8s.io/api/node/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	config "github.com/regatta-fleet/regatta/api/config/v1beta2"
@@ -44,7 +45,7 @@ func (r *Reader) Watched() (kinds []client.Object) {
 		kinds = append(kinds, &mcad.QuotaSubtree{})
 	}
 	if r.config.KubeSlice.Enabled {
-		kinds = append(kinds, &kubeslice.SliceResourceQuotaConfig{})
+		kinds = append(kinds, &kubeslice.SliceResourceQuotaConfig{}, &kueue.MultiKueueCluster{})
 	}
 	return kinds
 }
@@ -109,13 +110,18 @@ func (r *Reader) PerPod(ctx context.Context, wl *kueue.Workload) (*budget.Slice,
 	if slice == nil {
 		return nil, nil, err
 	}
-	var ranges corev1.LimitRangeList
-	if err := r.cache.List(ctx, &ranges, client.InNamespace(wl.Namespace), client.UnsafeDisableDeepCopy); err != nil {
-		return nil, nil, fmt.Errorf("reading LimitRanges: %w", err)
+	ranges, err := r.limitRanges(ctx, wl.Namespace)
+	if err != nil {
+		return nil, nil, err
 	}
-	defaults, perPod := append(ranges.Items, slice.AnyDefaults(wl.Namespace)), make([]quota.Requests, len(wl.Spec.PodSets))
+	around := workload.Surroundings{LimitRanges: append(ranges, slice.AnyDefaults(wl.Namespace))}
+	perPod := make([]quota.Requests, len(wl.Spec.PodSets))
 	for i := range perPod {
-		perPod[i] = budget.PodCost(workload.PodTotals(&wl.Spec.PodSets[i].Template.Spec, defaults))
+		spec := &wl.Spec.PodSets[i].Template.Spec
+		if around.Overhead, err = Overhead(ctx, r.cache, spec); err != nil {
+			return nil, nil, err
+		}
+		perPod[i] = budget.PodCost(workload.PodTotals(spec, around))
 	}
 	return slice, perPod, nil
 }
@@ -126,5 +132,45 @@ func (r *Reader) Member(ctx context.Context, wl *kueue.Workload) (*budget.Member
 	if slice == nil {
 		return nil, err
 	}
-	return &budget.Member{Slice: slice, Namespace: wl.Namespace, Cost: budget.Cost(perPod, workload.Counts(wl))}, nil
+	ranges, err := r.limitRanges(ctx, wl.Namespace)
+	var containers []corev1.ResourceRequirements
+	for i := range wl.Spec.PodSets {
+		containers = append(containers, workload.ContainerResources(&wl.Spec.PodSets[i].Template.Spec, ranges)...)
+	}
+	return &budget.Member{Slice: slice, Namespace: wl.Namespace, Cost: budget.Cost(perPod, workload.Counts(wl)), Unstated: budget.Unstated(containers)}, err
+}
+
+// Workers returns the names of those that are registered.
+func (r *Reader) Workers(ctx context.Context) (names []string, err error) {
+	var list kueue.MultiKueueClusterList
+	if err := r.cache.List(ctx, &list, client.UnsafeDisableDeepCopy); err != nil {
+		return nil, fmt.Errorf("listing MultiKueueClusters: %w", err)
+	}
+	for i := range list.Items {
+		names = append(names, list.Items[i].Name)
+	}
+	return names, nil
+}
+
+func (r *Reader) limitRanges(ctx context.Context, namespace string) ([]corev1.LimitRange, error) {
+	var ranges corev1.LimitRangeList
+	if err := r.cache.List(ctx, &ranges, client.InNamespace(namespace), client.UnsafeDisableDeepCopy); err != nil {
+		return nil, fmt.Errorf("reading LimitRanges: %w", err)
+	}
+	return ranges.Items, nil
+}
+
+// Overhead returns that of a Pod's RuntimeClass. It is nil for a missing one, since a hub need not have its workers'.
+func Overhead(ctx context.Context, cache client.Reader, spec *corev1.PodSpec) (corev1.ResourceList, error) {
+	if spec.RuntimeClassName == nil {
+		return nil, nil
+	}
+	var class nodev1.RuntimeClass
+	if err := cache.Get(ctx, client.ObjectKey{Name: *spec.RuntimeClassName}, &class); client.IgnoreNotFound(err) != nil {
+		return nil, fmt.Errorf("reading RuntimeClass %q: %w", *spec.RuntimeClassName, err)
+	}
+	if class.Overhead == nil {
+		return nil, nil
+	}
+	return class.Overhead.PodFixed, nil
 }

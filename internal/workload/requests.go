@@ -67,19 +67,33 @@ func NodeRequests(spec *corev1.PodSpec, around Surroundings) (corev1.ResourceLis
 	return podresource.PodRequests(pod, podresource.PodResourcesOptions{}), nil
 }
 
-// PodTotals returns the requests and the limits of one Pod with that spec, given those
-// LimitRanges. A container without a limit counts with its request, the least that it may use.
-func PodTotals(spec *corev1.PodSpec, ranges []corev1.LimitRange) (requests, limits corev1.ResourceList) {
-	pod := withResourcesOf(spec, nil)
+// PodTotals returns the requests and the limits of one Pod with that spec.
+// A container without a limit counts with its request, the least that it may use.
+func PodTotals(spec *corev1.PodSpec, around Surroundings) (requests, limits corev1.ResourceList) {
+	pod := withResourcesOf(spec, around.Overhead)
 	if checkRange(pod) != nil {
 		// No such Pod is admitted.
 		return nil, nil
 	}
-	applyDefaults(pod, ranges)
+	applyDefaults(pod, around.LimitRanges)
 	for container := range containers(pod) {
 		container.Resources.Limits = greatest(container.Resources.Limits, container.Resources.Requests)
 	}
 	return podresource.PodRequests(pod, podresource.PodResourcesOptions{}), podresource.PodLimits(pod, podresource.PodResourcesOptions{})
+}
+
+// ContainerResources returns those of each container, with the defaults of ranges.
+// There are none for a Pod that states its resources as a whole.
+func ContainerResources(spec *corev1.PodSpec, ranges []corev1.LimitRange) (all []corev1.ResourceRequirements) {
+	pod := withResourcesOf(spec, nil)
+	if spec.Resources != nil || checkRange(pod) != nil {
+		return nil
+	}
+	applyDefaults(pod, ranges)
+	for container := range containers(pod) {
+		all = append(all, container.Resources)
+	}
+	return all
 }
 
 // withResourcesOf returns a Pod that has a copy of spec's resources and little else.

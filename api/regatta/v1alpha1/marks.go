@@ -38,6 +38,9 @@ const ResultAnnotation = Group + "/result"
 // each pod set may get, as in {"main":{"cpu":"spot"}}. A hub sets it on its copies.
 const FlavorsAnnotation = Group + "/flavors"
 
+// CopiedLabelsAnnotation, on a Workload, lists the labels that it has from its job for the sake of quota trees.
+const CopiedLabelsAnnotation = Group + "/copied-labels"
+
 // WorkloadPlaced is the condition in which a hub records where a Workload runs.
 // While it is True on an unfinished Workload, a run may exist on that worker, so
 // the Workload keeps its quota and its finalizer.

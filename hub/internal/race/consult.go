@@ -89,5 +89,9 @@ func Sites(ledger *placement.Ledger, key types.NamespacedName, world *World) []a
 	demand := Demand(ledger, world)
 	survey(ledger, key, world, demand)
 	d := newDecision(*world)
-	return ledger.Sites(demand, &d.rules, d.candidates(), world.Now)
+	sites := ledger.Sites(demand, &d.rules, d.candidates(), world.Now)
+	for i := 0; i < len(sites) && world.InSlice != nil; i++ {
+		ledger.Slices.Narrow(&sites[i], world.InSlice)
+	}
+	return sites
 }

@@ -83,7 +83,7 @@ func requests(wl *kueue.Workload) corev1.ResourceList {
 	total := corev1.ResourceList{}
 	for i := range wl.Spec.PodSets {
 		podSet := &wl.Spec.PodSets[i]
-		perPod, _ := workload.PodTotals(&podSet.Template.Spec, nil)
+		perPod, _ := workload.PodTotals(&podSet.Template.Spec, workload.Surroundings{})
 		for name, amount := range perPod {
 			amount = amount.DeepCopy()
 			amount.Mul(int64(podSet.Count))

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
@@ -100,7 +101,9 @@ func (k *sliceKeeper) Reconcile(ctx context.Context, request reconcile.Request) 
 		trouble = connection.Do(ctx, func(ctx context.Context, remote client.Client) error { return k.keep(ctx, remote, worker, all) })
 	}
 	k.note(worker, connection != nil, all.Empty(), trouble)
-	if err := k.report(ctx, all); err != nil || connection == nil || all.Empty() {
+	// With no slice left, only a clean-up that may yet succeed is worth another pass.
+	done := all.Empty() && (trouble == nil || apierrors.IsForbidden(trouble) || apierrors.IsNotFound(trouble))
+	if err := k.report(ctx, all); err != nil || connection == nil || done {
 		// Its MultiKueueCluster changes when it is connected again.
 		return reconcile.Result{}, err
 	}

@@ -98,15 +98,19 @@ func showSubtree(subtree *mcad.QuotaSubtree, trees *budget.Trees, uses []budget.
 		return active, meta.SetStatusCondition(&status.Conditions, active)
 	}
 	status.Children, status.TotalAllocation.Allocated = tree.Status(subtree, uses)
+	var warning string
+	if !tree.HasLeaf(mcad.DefaultLeaf) {
+		warning = fmt.Sprintf("Tree %q has no leaf %q, so every job without the label %[1]s waits, in every namespace.", tree.Name, mcad.DefaultLeaf)
+	}
 	switch {
 	case len(faults) > 0:
 		active.Reason = faults[0].Reason
 		for _, fault := range faults[:min(len(faults), 10)] {
 			active.Message = strings.TrimSpace(active.Message + " " + fault.Message)
 		}
-	case !tree.HasLeaf(mcad.DefaultLeaf):
-		active.Status, active.Reason = metav1.ConditionTrue, reasonNoDefaultLeaf
-		active.Message = fmt.Sprintf("Tree %q has no leaf %q, so every job without the label %[1]s waits, in every namespace.", tree.Name, mcad.DefaultLeaf)
+		active.Message = strings.TrimSpace(active.Message + " " + warning)
+	case warning != "":
+		active.Status, active.Reason, active.Message = metav1.ConditionTrue, reasonNoDefaultLeaf, warning
 	default:
 		active.Status, active.Reason, active.Message = metav1.ConditionTrue, reasonActive, "Its nodes are in their tree."
 	}

@@ -66,7 +66,11 @@ func (e *Engine) refreshBudgets(ctx context.Context) error {
 		ledgers = append(ledgers, trees.Ledger)
 	}
 	if !slices.Empty() {
-		ledgers = append(ledgers, slices.Ledger)
+		workers, err := e.tenants.Workers(ctx)
+		if err != nil {
+			return err
+		}
+		ledgers = append(ledgers, slices.Ledger(workers))
 	}
 	e.budgets.trees, e.budgets.inForce, e.budgets.stale = trees, ledgers != nil, false
 	e.core.SetBudgets(ledgers)
@@ -85,9 +89,9 @@ func (e *Engine) tenantOf(ctx context.Context, wl *kueue.Workload) (tenant admit
 	}
 	slice, perPod, err := e.tenants.PerPod(ctx, wl)
 	if tenant.Labels, tenant.PerPod = wl.Labels, perPod; slice != nil {
-		tenant.Slice = slice.Name
+		tenant.Slice, class = slice.Name, wl.Namespace
 	}
-	leaves := []string{tenant.Slice}
+	leaves := []string{tenant.Slice, class}
 	for _, tree := range e.budgets.trees.All() {
 		leaves = append(leaves, tree.LeafName(wl.Labels))
 	}

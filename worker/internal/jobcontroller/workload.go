@@ -2,12 +2,14 @@ package jobcontroller
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
+	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
 	"github.com/regatta-fleet/regatta/internal/jobs"
 	"github.com/regatta-fleet/regatta/internal/workload"
 )
@@ -136,16 +138,27 @@ func (s situation) refreshed() *kueue.Workload {
 
 func (s situation) copySettings(wl *kueue.Workload) {
 	if s.hasTrees && !workload.IsReserved(wl) {
-		// A tree may come later than the job. Its name is a label's value, and so has no prefix.
-		for key, value := range s.job.Object().GetLabels() {
-			if !strings.Contains(key, "/") {
-				metav1.SetMetaDataLabel(&wl.ObjectMeta, key, value)
-			}
-		}
+		copyLeafLabels(s.job.Object(), wl)
 	}
 	wl.Spec.QueueName = jobs.QueueName(s.job.Object())
 	wl.Spec.MaximumExecutionTimeSeconds = jobs.MaxExecutionSeconds(s.job.Object())
 	if s.priority != nil && s.priority.missing == (notice{}) {
 		wl.Spec.Priority, wl.Spec.PriorityClassRef = &s.priority.value, s.priority.class
+	}
+}
+
+// copyLeafLabels gives wl the labels by which job may name its leaves, and takes back those that it no
+// longer has. A tree may come later than the job. Its name is a label's value, and so has no prefix.
+func copyLeafLabels(job metav1.Object, wl *kueue.Workload) {
+	for key := range strings.FieldsSeq(wl.Annotations[regatta.CopiedLabelsAnnotation]) {
+		delete(wl.Labels, key)
+	}
+	delete(wl.Annotations, regatta.CopiedLabelsAnnotation)
+	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(job.GetLabels())), func(key string) bool { return strings.Contains(key, "/") })
+	for _, key := range keys {
+		metav1.SetMetaDataLabel(&wl.ObjectMeta, key, job.GetLabels()[key])
+	}
+	if len(keys) > 0 {
+		metav1.SetMetaDataAnnotation(&wl.ObjectMeta, regatta.CopiedLabelsAnnotation, strings.Join(keys, " "))
 	}
 }

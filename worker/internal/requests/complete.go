@@ -4,6 +4,7 @@ import (
 	"context"
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
+	"github.com/regatta-fleet/regatta/internal/tenancy"
 	"github.com/regatta-fleet/regatta/internal/workload"
 )
 
@@ -17,7 +18,7 @@ func (r *Reader) Completed(ctx context.Context, wl *kueue.Workload) ([]kueue.Pod
 	podSets := wl.Spec.DeepCopy().PodSets
 	for i := range podSets {
 		spec := &podSets[i].Template.Spec
-		overhead, err := r.overhead(ctx, spec)
+		overhead, err := tenancy.Overhead(ctx, r.cache, spec)
 		if err != nil {
 			return nil, err
 		}

@@ -123,13 +123,18 @@ func (r *Reader) limitRanges(ctx context.Context, namespace string) ([]corev1.Li
 	}
 	slice, err := r.tenants.SliceOf(ctx, namespace)
 	if slice != nil {
-		ranges.Items = append(ranges.Items, slice.AnyDefaults(namespace))
+		defaults := slice.AnyDefaults(namespace)
+		for i := range defaults.Spec.Limits {
+			// One worker's default limit must not refuse a request that another worker would take.
+			defaults.Spec.Limits[i].Default = nil
+		}
+		ranges.Items = append(ranges.Items, defaults)
 	}
 	return ranges.Items, err
 }
 
 func (r *Reader) charge(ctx context.Context, namespace string, spec *corev1.PodSpec, ranges []corev1.LimitRange, total arithmetic) (quota.Requests, error) {
-	overhead, err := r.overhead(ctx, spec)
+	overhead, err := tenancy.Overhead(ctx, r.cache, spec)
 	if err != nil {
 		return nil, err
 	}
@@ -142,21 +147,6 @@ func (r *Reader) charge(ctx context.Context, namespace string, spec *corev1.PodS
 		return nil, err
 	}
 	return quota.RequestsOf(list)
-}
-
-// overhead is nil for a missing RuntimeClass, since a hub need not have its workers'.
-func (r *Reader) overhead(ctx context.Context, spec *corev1.PodSpec) (corev1.ResourceList, error) {
-	if spec.RuntimeClassName == nil {
-		return nil, nil
-	}
-	var class nodev1.RuntimeClass
-	if err := r.cache.Get(ctx, client.ObjectKey{Name: *spec.RuntimeClassName}, &class); client.IgnoreNotFound(err) != nil {
-		return nil, fmt.Errorf("reading RuntimeClass %q: %w", *spec.RuntimeClassName, err)
-	}
-	if class.Overhead == nil {
-		return nil, nil
-	}
-	return class.Overhead.PodFixed, nil
 }
 
 func (r *Reader) claims(ctx context.Context, namespace string, spec *corev1.PodSpec) (map[string]resourcev1.DeviceClaim, error) {

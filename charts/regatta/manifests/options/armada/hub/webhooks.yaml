@@ -62,6 +62,8 @@ webhooks:
           [object, oldObject].exists(o, o != null &&
           [o.?metadata, o.?spec.?template.?metadata, o.?spec.?jobTemplate.?metadata, o.?spec.?jobTemplate.?spec.?template.?metadata].exists(m,
           m.?labels[?'kueue.x-k8s.io/queue-name'].hasValue() ||
+          m.?labels[?'kueue.x-k8s.io/pod-group-name'].hasValue() ||
+          m.?annotations[?'kueue.x-k8s.io/pod-group-name'].hasValue() ||
           m.?labels[?'kueue.x-k8s.io/prebuilt-workload-name'].hasValue() ||
           m.?annotations[?'kueue.x-k8s.io/prebuilt-workload-name'].hasValue()))
       # A job that runs must be able to replace its Pods while Regatta is down.
