@@ -156,7 +156,7 @@ func TestLogsAreThoseOfTheJobsOwnPods(t *testing.T) {
 	v.awaitLog("talker", greeter, "one\ntwo\n")
 	v.awaitLog("talker", views.LogOptions{Container: "greeter", TailLines: new(int64(1))}, "two\n")
 	v.awaitNoLog("talker", views.LogOptions{Container: "absent"}, apierrors.IsBadRequest, "absent")
-	v.awaitNoLog("talker", views.LogOptions{Previous: true}, apierrors.IsBadRequest, "previous")
+	v.awaitNoLog("talker", views.LogOptions{Previous: true}, apierrors.IsBadRequest, "has not been restarted")
 
 	t.Log("A Pod that merely has the job's labels is not the job's.")
 	own := worker.Running("talker", 1)[0]

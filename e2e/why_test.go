@@ -129,8 +129,9 @@ func TestWhyAPlacedJobDoesNotRun(t *testing.T) {
 
 func TestWhyWithALostWorker(t *testing.T) {
 	s := harness.FullAlone(t, "multiKueue: {workerLostTimeout: 2s}\nregatta: {onWorkerLost: Wait}")
-	s.Workers = s.Workers[:1]
+	s.Workers = s.Workers[:2]
 	s.Federate(2, 2)
+	s.Workers[1].Fill()
 	v := viewAs(t, s, "")
 	awaitFleet := func(want string) {
 		harness.Eventually(t, "the fleet shows it", func() error {
@@ -149,7 +150,7 @@ func TestWhyWithALostWorker(t *testing.T) {
 	v.awaitNoLog("stranded", views.LogOptions{}, apierrors.IsServiceUnavailable, "out of reach")
 	awaitFleet("Lost 1 false")
 	s.Hub.Submit("late")
-	v.awaitWhy("late", "NoWorkerCanTakeIt", "{worker-1 the hub has no connection}", "Mend the connection")
+	v.awaitWhy("late", "WaitingForWorker", "{worker-1 the hub has no connection}", "Mend the connection")
 	worker.Heal()
 	v.awaitWhy("stranded", "Running")
 }
