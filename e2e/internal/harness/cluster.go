@@ -190,3 +190,13 @@ func (c *Cluster) Kubectl(args ...string) (string, error) {
 
 // Log returns all that the cluster's controller has logged, for other tests too.
 func (c *Cluster) Log() string { return c.member.log() }
+
+// KubectlProgram returns the kubectl that [Cluster.Kubectl] runs.
+func (s *Scene) KubectlProgram() string {
+	s.t.Helper()
+	path, err := exec.LookPath(s.fleet.kubectl)
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	return path
+}
