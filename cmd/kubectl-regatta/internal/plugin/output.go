@@ -31,7 +31,7 @@ func outputFlags(cmd *cobra.Command) *output {
 	cmd.Flags().Lookup("output").Usage = "Output format. One of: " + strings.Join(formats, ", ")
 	cmd.Flags().Lookup("show-managed-fields").Hidden = true // Views have none.
 	cmd.Flags().BoolVar(&o.noHeaders, "no-headers", false, "Print no headers in a table")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp)))
+	completeFlag(cmd, "output", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
 
 	cmd.PreRunE = func(*cobra.Command, []string) (err error) {
 		if slices.Contains([]string{"table", "wide", "name"}, o.format()) || o.format() == "" && !cmd.Flags().Changed("template") {

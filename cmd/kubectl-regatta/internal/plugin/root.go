@@ -39,10 +39,16 @@ func rootCommand(e *env) *cobra.Command {
 	root.SetErr(e.ErrOut)
 	root.SetFlagErrorFunc(usageError)
 	e.flags.AddFlags(root.PersistentFlags())
+	e.completeGlobalFlags(root)
 	root.AddGroup(
 		&cobra.Group{ID: groupLook, Title: "Look:"},
 		&cobra.Group{ID: groupJobs, Title: "Steer jobs:"},
 		&cobra.Group{ID: groupFleet, Title: "Steer the fleet:"},
+	)
+	root.AddCommand(
+		clustersCommand(e), queuesCommand(e), jobsCommand(e), whyCommand(e), logsCommand(e),
+		cancelCommand(e), reprioritizeCommand(e), preemptCommand(e),
+		cordonCommand(e), uncordonCommand(e), drainCommand(e), declareGoneCommand(e), pauseCommand(e), resumeCommand(e),
 	)
 	root.AddCommand(
 		versionCommand(e),
