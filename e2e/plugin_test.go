@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,8 +12,14 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/clientcmd"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
+	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
 	"github.com/regatta-fleet/regatta/e2e/internal/harness"
 )
 
@@ -36,6 +43,7 @@ func TestPlugin(t *testing.T) {
 			p := pluginScene{t: t}
 			if slices.Contains(strings.Split(string(text), "\n"), "# fleet: alone") {
 				p.Scene = harness.Alone(t, "")
+				t.Cleanup(p.endMaintenance)
 			} else {
 				p.Scene = harness.New(t)
 			}
@@ -80,6 +88,21 @@ func (p pluginScene) setUp(env *testscript.Env) error {
 	}
 	env.Setenv("KUBECONFIG", env.Getenv("HUB"))
 	return nil
+}
+
+// endMaintenance keeps a script that failed half way from leaving the next test a fleet that runs nothing.
+func (p pluginScene) endMaintenance() {
+	unmark := client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"metadata":{"annotations":{%q:null,%q:null,%q:null,%q:null}}}`,
+		regatta.PausedAnnotation, regatta.CordonAnnotation, regatta.DrainAnnotation, regatta.GoneAnnotation))
+	marked := []client.Object{&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "kueue-system"}}}
+	for _, worker := range p.Workers {
+		marked = append(marked, &kueue.MultiKueueCluster{ObjectMeta: metav1.ObjectMeta{Name: worker.Name}})
+	}
+	for _, object := range marked {
+		if err := p.Hub.Client.Patch(context.Background(), object, unmark); client.IgnoreNotFound(err) != nil {
+			p.t.Error(err)
+		}
+	}
 }
 
 type scriptCommand = func(ts *testscript.TestScript, negated bool, args []string)
