@@ -12,6 +12,15 @@ builds:
     flags: [-trimpath]
     ldflags: [-s -w]
     mod_timestamp: "{{ .CommitTimestamp }}"
+  - id: kubectl-regatta
+    main: ./cmd/kubectl-regatta
+    binary: kubectl-regatta
+    goos: [linux, darwin, windows]
+    goarch: [amd64, arm64]
+    env: [CGO_ENABLED=0]
+    flags: [-trimpath]
+    ldflags: [-s -w]
+    mod_timestamp: "{{ .CommitTimestamp }}"
   - id: regatta-sandbox
     main: ./cmd/regatta-sandbox
     binary: regatta-sandbox

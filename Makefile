@@ -6,7 +6,7 @@
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
-build: ## Build bin/regatta and bin/regatta-sandbox
+build: ## Build bin/regatta, bin/kubectl-regatta and bin/regatta-sandbox
 	@echo "Building. The first build compiles Kubernetes' libraries and takes some minutes."
 	go build -o bin/ ./cmd/...
 
