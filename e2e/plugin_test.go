@@ -21,6 +21,7 @@ import (
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
 	"github.com/regatta-fleet/regatta/e2e/internal/harness"
+	"github.com/regatta-fleet/regatta/internal/sandbox"
 )
 
 // TestPlugin runs each script in testdata/plugin in a scene of its own, on the shared fleet.
@@ -94,7 +95,7 @@ func (p pluginScene) setUp(env *testscript.Env) error {
 func (p pluginScene) endMaintenance() {
 	unmark := client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"metadata":{"annotations":{%q:null,%q:null,%q:null,%q:null}}}`,
 		regatta.PausedAnnotation, regatta.CordonAnnotation, regatta.DrainAnnotation, regatta.GoneAnnotation))
-	marked := []client.Object{&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "kueue-system"}}}
+	marked := []client.Object{&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: sandbox.Namespace}}}
 	for _, worker := range p.Workers {
 		marked = append(marked, &kueue.MultiKueueCluster{ObjectMeta: metav1.ObjectMeta{Name: worker.Name}})
 	}

@@ -2,11 +2,15 @@ package plugin
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/regatta-fleet/regatta/internal/views"
 )
@@ -14,6 +18,7 @@ import (
 func logsCommand(e *env) *cobra.Command {
 	var options views.LogOptions
 	var tail int64
+	var patience time.Duration
 	cmd := &cobra.Command{
 		Use:               "logs TYPE/NAME",
 		Short:             "Print what a job's container has printed on its worker",
@@ -36,6 +41,11 @@ func logsCommand(e *env) *cobra.Command {
 				return err
 			}
 			options.Pod = cmp.Or(options.Pod, member)
+			if options.Follow {
+				if err := f.awaitStart(cmd.Context(), job, options.Pod, patience); err != nil {
+					return err
+				}
+			}
 			log, err := f.views.Log(cmd.Context(), job.Namespace, job.Name, options)
 			if err != nil {
 				return viewError(err)
@@ -52,10 +62,33 @@ func logsCommand(e *env) *cobra.Command {
 	flags.BoolVarP(&options.Follow, "follow", "f", false, "Keep printing until the container ends")
 	flags.BoolVarP(&options.Previous, "previous", "p", false, "Print the log of the container's run before its last restart")
 	flags.BoolVar(&options.Timestamps, "timestamps", false, "Start each line with its time")
+	flags.DurationVar(&patience, "pod-running-timeout", 20*time.Second, "With --follow, how long to wait for the job to start")
 	flags.Int64Var(&tail, "tail", -1, "Print only this many of the last lines. -1 means all")
 	flags.StringVar(&options.Pod, "pod", "", "One of the Pods that why lists. The default is the first")
 	flags.StringVarP(&options.Container, "container", "c", "", "The container. The default is the Pod's first")
 	completeFlag(cmd, "pod", e.completeFromPods(func(pod views.Pod) []string { return []string{pod.Name} }))
 	completeFlag(cmd, "container", e.completeFromPods(func(pod views.Pod) []string { return pod.Containers }))
 	return cmd
+}
+
+// awaitStart gives a job some time to start. If it does not, the request for its log says why.
+func (f finder) awaitStart(ctx context.Context, job views.Job, pod string, patience time.Duration) error {
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); {
+		if why, err := f.views.Why(ctx, job.Namespace, job.Name); err != nil || !starting(why, pod) {
+			break
+		}
+		if err := sleep(ctx, pollSlowly); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// starting reports whether a job is on its way to having a log in that Pod, or in its first.
+func starting(why *views.Why, pod string) bool {
+	if why.Job.State != views.Running {
+		return why.Job.State == views.Queued || why.Job.State == views.Placing
+	}
+	i := slices.IndexFunc(why.Pods, func(p views.Pod) bool { return pod == "" || p.Name == pod })
+	return len(why.Pods) == 0 || i >= 0 && why.Pods[i].Phase == corev1.PodPending
 }
