@@ -24,8 +24,8 @@ import (
 	"github.com/regatta-fleet/regatta/internal/sandbox"
 )
 
-// TestPlugin runs each script in testdata/plugin in a scene of its own, on the shared fleet.
-// One with the line "# fleet: alone" has a hub and two workers to itself.
+// TestPlugin runs each script in testdata/plugin in a scene of its own, on the fleet that has views.
+// One with the line "# fleet: alone" has that fleet to itself.
 //
 // PATH has kubectl and the plugin. KUBECONFIG leads to the hub and the scene's namespace, $NS.
 // $WORKER_1 and so on are the workers' kubeconfigs. Cluster-scoped names start with "$NS-".
@@ -43,10 +43,10 @@ func TestPlugin(t *testing.T) {
 			}
 			p := pluginScene{t: t}
 			if slices.Contains(strings.Split(string(text), "\n"), "# fleet: alone") {
-				p.Scene = harness.Alone(t, "")
+				p.Scene = harness.FullAlone(t, "")
 				t.Cleanup(p.endMaintenance)
 			} else {
-				p.Scene = harness.New(t)
+				p.Scene = harness.Full(t)
 			}
 			testscript.RunT(inline{t}, testscript.Params{Files: []string{script}, Setup: p.setUp, Cmds: p.commands()})
 		})

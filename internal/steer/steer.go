@@ -54,7 +54,7 @@ func Preempt(ctx context.Context, c client.Client, job views.Job) error {
 		return err
 	}
 	// One Pod speaks for its group. A second request could arrive after the restart, and evict it again.
-	return patch(ctx, c, &parts[0], edit{Metadata: metadata{Annotations: map[string]string{regatta.Group + "/preempt": "true"}}})
+	return patch(ctx, c, &parts[0], edit{Metadata: metadata{Annotations: map[string]string{regatta.PreemptAnnotation: "true"}}})
 }
 
 // Priority is a WorkloadPriorityClass or, if that is empty, a number.

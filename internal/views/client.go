@@ -43,6 +43,11 @@ func (c *Client) Jobs(ctx context.Context, namespace string, q Query) (*JobList,
 	return read[JobList](ctx, with(c.in(namespace).Resource("queuedjobs"), q.Values()))
 }
 
+// Job returns the job that has that Workload.
+func (c *Client) Job(ctx context.Context, namespace, workload string) (*Job, error) {
+	return read[Job](ctx, c.in(namespace).Resource("queuedjobs").Name(workload))
+}
+
 // Why explains the job that has that Workload.
 func (c *Client) Why(ctx context.Context, namespace, workload string) (*Why, error) {
 	return read[Why](ctx, c.in(namespace).Resource("queuedjobs").Name(workload).SubResource("why"))

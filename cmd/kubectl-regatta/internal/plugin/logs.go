@@ -48,7 +48,7 @@ func logsCommand(e *env) *cobra.Command {
 			}
 			log, err := f.views.Log(cmd.Context(), job.Namespace, job.Name, options)
 			if err != nil {
-				return viewError(err)
+				return fmt.Errorf("%s: %w", targetOf(job), viewError(err))
 			}
 			defer log.Close()
 			// A log is passed on byte for byte, colours included, as by kubectl logs.
@@ -64,8 +64,8 @@ func logsCommand(e *env) *cobra.Command {
 	flags.BoolVar(&options.Timestamps, "timestamps", false, "Start each line with its time")
 	flags.DurationVar(&patience, "pod-running-timeout", 20*time.Second, "With --follow, how long to wait for the job to start")
 	flags.Int64Var(&tail, "tail", -1, "Print only this many of the last lines. -1 means all")
-	flags.StringVar(&options.Pod, "pod", "", "One of the Pods that why lists. The default is the first")
-	flags.StringVarP(&options.Container, "container", "c", "", "The container. The default is the Pod's first")
+	flags.StringVar(&options.Pod, "pod", "", "One of the Pods that why lists. The default is the first that runs, or else the newest")
+	flags.StringVarP(&options.Container, "container", "c", "", "The container. The default is as for kubectl logs")
 	completeFlag(cmd, "pod", e.completeFromPods(func(pod views.Pod) []string { return []string{pod.Name} }))
 	completeFlag(cmd, "container", e.completeFromPods(func(pod views.Pod) []string { return pod.Containers }))
 	return cmd
@@ -84,11 +84,13 @@ func (f finder) awaitStart(ctx context.Context, job views.Job, pod string, patie
 	return nil
 }
 
-// starting reports whether a job is on its way to having a log in that Pod, or in its first.
+// starting reports whether a job is on its way to having a log in that Pod, or in any.
 func starting(why *views.Why, pod string) bool {
 	if why.Job.State != views.Running {
 		return why.Job.State == views.Queued || why.Job.State == views.Placing
 	}
-	i := slices.IndexFunc(why.Pods, func(p views.Pod) bool { return pod == "" || p.Name == pod })
-	return len(why.Pods) == 0 || i >= 0 && why.Pods[i].Phase == corev1.PodPending
+	some := func(phase corev1.PodPhase) bool {
+		return slices.ContainsFunc(why.Pods, func(p views.Pod) bool { return p.Phase == phase && (pod == "" || p.Name == pod) })
+	}
+	return len(why.Pods) == 0 || some(corev1.PodPending) && !some(corev1.PodRunning)
 }

@@ -24,7 +24,6 @@ type table struct {
 
 // grid aligns rows. It remembers its widths, so that a watch's later rows line up with the first.
 type grid struct {
-	indent string
 	widths []int
 }
 
@@ -41,12 +40,12 @@ func (g *grid) write(w io.Writer, rows [][]string) error {
 	}
 	var text strings.Builder
 	for _, row := range rows {
-		line := g.indent
+		var line strings.Builder
 		for i, cell := range row {
 			cell = shown(cell)
-			line += cell + strings.Repeat(" ", g.widths[i]-utf8.RuneCountInString(cell)+3)
+			line.WriteString(cell + strings.Repeat(" ", g.widths[i]-utf8.RuneCountInString(cell)+3))
 		}
-		text.WriteString(strings.TrimRight(line, " ") + "\n")
+		text.WriteString(strings.TrimRight(line.String(), " ") + "\n")
 	}
 	_, err := io.WriteString(w, text.String())
 	return err

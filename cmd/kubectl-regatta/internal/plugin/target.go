@@ -151,13 +151,13 @@ func (f finder) find(ctx context.Context, arg string) (job views.Job, member str
 // shown asks the views for t. Of namesakes it returns the newest.
 func (f finder) shown(ctx context.Context, t target) (_ views.Job, found bool, _ error) {
 	if t.kind.GroupKind() == workloadKind.GroupKind() {
-		why, err := f.views.Why(ctx, f.namespace, t.name)
+		job, err := f.views.Job(ctx, f.namespace, t.name)
 		if apierrors.IsNotFound(err) && !viewsAbsent(err) {
 			return views.Job{}, false, nil
 		} else if err != nil {
 			return views.Job{}, false, err
 		}
-		return why.Job, true, nil
+		return *job, true, nil
 	}
 	list, err := f.views.Jobs(ctx, f.namespace, views.Query{Kind: t.kind.GroupKind().String(), Name: t.name})
 	if err != nil {
@@ -187,7 +187,7 @@ func notQueued(t target, object metav1.Object, warning string) error {
 	owner := metav1.GetControllerOf(object)
 	switch {
 	case t.kind.GroupKind() == workloadKind.GroupKind():
-		return fmt.Errorf("%s exists, but the hub does not show it to you; ask its administrator whether you may watch its queue", t)
+		return fmt.Errorf("%s exists, but the hub's controller has not seen it yet; try again", t)
 	case t.kind.Group == "apps" || t.kind.Kind == "CronJob":
 		return fmt.Errorf("%s is not queued itself; name one of the Jobs or Pods that it makes, which kubectl regatta jobs lists", t)
 	case jobs.QueueName(object) != "" && warning != "":
