@@ -16,8 +16,9 @@ import (
 func declareGoneCommand(e *env) *cobra.Command {
 	var yes bool
 	cmd := &cobra.Command{
-		Use:   "declare-gone WORKER",
-		Short: "Say that nothing runs on a lost worker, so that its jobs run elsewhere",
+		Use:     "declare-gone WORKER",
+		Aliases: []string{"gone"},
+		Short:   "Say that nothing runs on a lost worker, so that its jobs run elsewhere",
 		Long: "Say that nothing runs on a worker that is out of reach. Its jobs are written off and queued again, whatever\n" +
 			"their lost-worker policy. If you are wrong, they run twice. The hub takes the worker back when it answers.",
 		GroupID:           groupFleet,
