@@ -59,8 +59,9 @@ func changes(before, now []views.Job) (changed, left []views.Job) {
 	}
 	for _, job := range now {
 		was, seen := known[job.UID]
-		// Since tells a job that was evicted and runs again within one poll.
-		if !seen || was.State != job.State || !was.Since.Equal(&job.Since) || was.Cluster != job.Cluster || was.Queue != job.Queue || was.Priority != job.Priority {
+		// A job can be evicted and run again between two polls.
+		restarted := job.State == views.Running && !was.Since.Equal(&job.Since)
+		if !seen || restarted || was.State != job.State || was.Cluster != job.Cluster || was.Queue != job.Queue || was.Priority != job.Priority {
 			changed = append(changed, job)
 		}
 		delete(known, job.UID)
