@@ -72,6 +72,8 @@ const (
 	HubAccess Role = "hub-access"
 	// HubNamespaces lets that identity create namespaces and LocalQueues.
 	HubNamespaces Role = "hub-namespaces"
+	// HubRenewal lets that identity ask for its own next token.
+	HubRenewal Role = "hub-renewal"
 )
 
 // RBAC returns the ServiceAccounts, roles and bindings of one Role.

@@ -8,7 +8,7 @@ import (
 )
 
 func TestManifestsDecode(t *testing.T) {
-	for _, role := range []Role{Worker, Hub, HubAccess, HubNamespaces} {
+	for _, role := range []Role{Worker, Hub, HubAccess, HubNamespaces, HubRenewal} {
 		if objects, err := RBAC(role); err != nil || len(objects) == 0 {
 			t.Errorf("RBAC(%s) = %d objects, %v", role, len(objects), err)
 		}

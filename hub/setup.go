@@ -17,6 +17,7 @@ import (
 	"github.com/regatta-fleet/regatta/hub/internal/clusters"
 	"github.com/regatta-fleet/regatta/hub/internal/dispatch"
 	"github.com/regatta-fleet/regatta/hub/internal/fleet"
+	"github.com/regatta-fleet/regatta/hub/internal/renewal"
 	"github.com/regatta-fleet/regatta/hub/internal/routes"
 	"github.com/regatta-fleet/regatta/hub/internal/tenants"
 	"github.com/regatta-fleet/regatta/internal/aggregated"
@@ -77,6 +78,7 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
 		mgr.Add(workers),
 		checks.Setup(mgr),
 		armada.Setup(mgr, opts.Config.Regatta.Tenancy.Armada, opts.Jobs),
+		renewal.Setup(mgr, opts.Config.Namespace),
 		tenants.Setup(mgr, opts.Config, budgets, workers),
 	)
 }

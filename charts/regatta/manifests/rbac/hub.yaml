@@ -25,7 +25,7 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: regatta-
 subjects:
   - {kind: ServiceAccount, name: regatta, namespace: kueue-system}
 ---
-# Workers' credentials, in this namespace and no other.
+# Reading and renewing workers' credentials, in this namespace and no other.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
@@ -34,7 +34,7 @@ metadata:
 rules:
   - apiGroups: [""]
     resources: [secrets]
-    verbs: [get, list, watch]
+    verbs: [get, list, watch, patch]
   - apiGroups: [multicluster.x-k8s.io]
     resources: [clusterprofiles]
     verbs: [list]

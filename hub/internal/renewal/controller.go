@@ -1,0 +1,125 @@
+// Package renewal replaces each worker's token before it expires.
+//
+// Start at [Setup]. Callers can rely on three things:
+//   - Only a Secret in the hub's namespace that has the renew label is changed.
+//   - A token and the time of its renewal are stored in one write. The old token stays
+//     valid, so a hub that dies in between loses nothing.
+//   - No credential reaches a log or a status.
+package renewal
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
+	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
+	"github.com/regatta-fleet/regatta/internal/credential"
+	"github.com/regatta-fleet/regatta/internal/writes"
+)
+
+// retryInterval gives even the shortest token a dozen tries.
+const retryInterval = 30 * time.Second
+
+type reconciler struct {
+	client    client.Client
+	namespace string
+
+	// secrets has its own cache, since the manager's would watch every namespace.
+	secrets client.Client
+}
+
+// Setup adds the controller to mgr. namespace is the one that holds the workers' Secrets.
+func Setup(mgr manager.Manager, namespace string) error {
+	renewable, err := cache.New(mgr.GetConfig(), cache.Options{
+		HTTPClient: mgr.GetHTTPClient(), Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(),
+		DefaultNamespaces:    map[string]cache.Config{namespace: {}},
+		DefaultLabelSelector: labels.SelectorFromSet(labels.Set{regatta.RenewLabel: "true"}),
+		DefaultTransform:     cache.TransformStripManagedFields(),
+	})
+	if err != nil {
+		return fmt.Errorf("caching the Secrets to renew: %w", err)
+	}
+	secrets, err := client.New(mgr.GetConfig(), client.Options{
+		HTTPClient: mgr.GetHTTPClient(), Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(),
+		FieldOwner: regatta.FieldManager, Cache: &client.CacheOptions{Reader: renewable},
+	})
+	if err != nil {
+		return fmt.Errorf("making a client for the Secrets to renew: %w", err)
+	}
+	if err := mgr.Add(renewable); err != nil {
+		return err
+	}
+	r := &reconciler{client: mgr.GetClient(), namespace: namespace, secrets: secrets}
+	return builder.ControllerManagedBy(mgr).Named("token-renewal").
+		For(&kueue.MultiKueueCluster{}).
+		WatchesRawSource(source.Kind(renewable, &corev1.Secret{}, handler.TypedEnqueueRequestsFromMapFunc(r.usersOf))).
+		Complete(reconcile.AsReconciler(r.client, r))
+}
+
+func (r *reconciler) Reconcile(ctx context.Context, cluster *kueue.MultiKueueCluster) (reconcile.Result, error) {
+	secret := &corev1.Secret{}
+	switch err := r.secrets.Get(ctx, client.ObjectKey{Namespace: r.namespace, Name: credential.SecretOf(cluster)}, secret); {
+	case apierrors.IsNotFound(err):
+		return reconcile.Result{}, r.show(ctx, cluster, nil)
+	case err != nil:
+		return reconcile.Result{}, err
+	}
+	if wait := time.Until(credential.Due(secret)); wait > 0 {
+		return reconcile.Result{RequeueAfter: wait}, r.show(ctx, cluster, nil)
+	}
+
+	renewed, failed := renew(ctx, secret)
+	if failed == nil {
+		switch err := writes.Object(ctx, r.secrets, secret, renewed); {
+		case err == nil:
+			log.FromContext(ctx).Info("Renewed the worker's token", "next", credential.Due(renewed))
+			fallthrough
+		case writes.IgnoreStale(err) == nil:
+			// The Secret's change brings us back.
+			return reconcile.Result{}, nil
+		default:
+			failed = unstored(err, r.namespace)
+		}
+	}
+	return reconcile.Result{RequeueAfter: retryInterval}, r.show(ctx, cluster, new(failed.condition(secret)))
+}
+
+// show stores the condition, or removes it if failing is nil.
+func (r *reconciler) show(ctx context.Context, cluster *kueue.MultiKueueCluster, failing *metav1.Condition) error {
+	updated := cluster.DeepCopy()
+	if failing == nil {
+		meta.RemoveStatusCondition(&updated.Status.Conditions, regatta.ClusterRenewalFailing)
+	} else {
+		failing.ObservedGeneration = cluster.Generation
+		meta.SetStatusCondition(&updated.Status.Conditions, *failing)
+	}
+	return writes.IgnoreStale(writes.Status(ctx, r.client, cluster, updated))
+}
+
+func (r *reconciler) usersOf(ctx context.Context, secret *corev1.Secret) (requests []reconcile.Request) {
+	var all kueue.MultiKueueClusterList
+	if err := r.client.List(ctx, &all); err != nil {
+		return nil
+	}
+	for i := range all.Items {
+		if cluster := &all.Items[i]; credential.SecretOf(cluster) == secret.Name {
+			requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(cluster)})
+		}
+	}
+	return requests
+}
