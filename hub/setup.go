@@ -16,6 +16,7 @@ import (
 	"github.com/regatta-fleet/regatta/hub/internal/checks"
 	"github.com/regatta-fleet/regatta/hub/internal/clusters"
 	"github.com/regatta-fleet/regatta/hub/internal/dispatch"
+	"github.com/regatta-fleet/regatta/hub/internal/doctor"
 	"github.com/regatta-fleet/regatta/hub/internal/fleet"
 	"github.com/regatta-fleet/regatta/hub/internal/renewal"
 	"github.com/regatta-fleet/regatta/hub/internal/routes"
@@ -66,6 +67,9 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
 	}
 	shown := &routes.Hub{Cache: mgr.GetCache(), Dispatcher: dispatcher, Fleet: workers}
 	if shown.Armada, err = armada.NewAuthorizer(mgr, opts.Config.Regatta.Tenancy.Armada); err != nil {
+		return err
+	}
+	if shown.Doctor, err = doctor.New(mgr, opts.Jobs.Kinds(), workers); err != nil {
 		return err
 	}
 	routes.Setup(opts.Views, shown)

@@ -17,6 +17,7 @@ import (
 	armadaapi "github.com/regatta-fleet/regatta/api/armada/v1alpha1"
 	"github.com/regatta-fleet/regatta/hub/internal/armada"
 	"github.com/regatta-fleet/regatta/hub/internal/dispatch"
+	"github.com/regatta-fleet/regatta/hub/internal/doctor"
 	"github.com/regatta-fleet/regatta/hub/internal/fleet"
 	"github.com/regatta-fleet/regatta/internal/aggregated"
 	"github.com/regatta-fleet/regatta/internal/views"
@@ -32,6 +33,7 @@ type Hub struct {
 	Dispatcher *dispatch.Dispatcher
 	Fleet      *fleet.Fleet
 	Armada     *armada.Authorizer
+	Doctor     *doctor.Doctor
 }
 
 // Setup adds the routes to server.
@@ -44,6 +46,7 @@ func Setup(server *aggregated.Server, h *Hub) {
 	}
 	server.Handle(fleetWide("workers", "Worker"), aggregated.JSON(h.workers))
 	server.Handle(fleetWide("backlogs", "Backlog"), aggregated.JSON(h.backlogs))
+	server.Handle(fleetWide("findings", "Finding"), aggregated.JSON(h.findings))
 	server.Handle(namespaced(aggregated.List, "queuedjobs", "QueuedJob"), aggregated.JSON(h.jobs))
 	server.Handle(namespaced(aggregated.Get, "queuedjobs", "QueuedJob"), aggregated.JSON(h.job))
 	server.Handle(namespaced(aggregated.Get, "queuedjobs/why", "Why"), aggregated.JSON(h.why))
