@@ -51,6 +51,9 @@ func rootCommand(e *env) *cobra.Command {
 		cordonCommand(e), uncordonCommand(e), drainCommand(e), declareGoneCommand(e), pauseCommand(e), resumeCommand(e),
 	)
 	root.AddCommand(
+		doctorCommand(e),
+		joinCommand(e),
+		leaveCommand(e),
 		versionCommand(e),
 	)
 	return root
