@@ -67,6 +67,13 @@ func runsOnce(t *testing.T, s *harness.Scene, kind jobKind) {
 	}
 	if kind.played == nil {
 		harness.Eventually(t, "each Pod has started", func() error { return harness.Equal(len(s.Started()), kind.pods) })
+		harness.Eventually(t, "the hub's views find each Pod", func() error {
+			why, err := viewAs(t, s, "").Why(t.Context(), s.Namespace, job.workloadOn(s.Hub).Name)
+			if err != nil {
+				return err
+			}
+			return harness.Equal(len(why.Pods), len(job.podsAre(corev1.PodRunning)))
+		})
 	}
 	if !kind.endless {
 		job.end(kueue.WorkloadFinishedReasonSucceeded)
@@ -135,6 +142,15 @@ func TestExtendedKindsPassOverAWorkerThatLacksTheirCRD(t *testing.T) {
 	}
 	s.Hub.Delete(mpiJobKind.newJob(t, s, "mpi").objects[0])
 	s.Hub.Delete(jobSetKind.newJob(t, s, "jobset").objects[0])
+}
+
+func TestExtendedKindsAreToldWhatRefusesTheirChildrensPods(t *testing.T) {
+	s := harness.Kinds(t)
+	s.Workers = s.Workers[:1]
+	s.Federate(100, 4)
+	refusePods(t, s.Workers[0])
+	s.Hub.Create(jobSetKind.newJob(t, s, "jobset").objects[0])
+	viewAs(t, s, "").awaitWhy("jobset", "PodsRefused", "exceeded quota: none")
 }
 
 func TestExtendedKindsLeaveARayJobItsCluster(t *testing.T) {

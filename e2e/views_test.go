@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"strings"
 	"testing"
@@ -246,7 +247,7 @@ func TestViewsShowNothingOfAnotherNamespace(t *testing.T) {
 
 	t.Log("Only the API server may say who calls.")
 	port := *harness.Get[apiregistrationv1.APIService](s.Hub, "v1alpha1."+views.GroupVersion.Group).Spec.Service.Port
-	request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, fmt.Sprintf("https://%s:%d%s/queuedjobs", loopback.Host, port, api), nil)
+	request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, "https://"+net.JoinHostPort(loopback.Host, fmt.Sprint(port))+api+"/queuedjobs", nil)
 	request.Header = http.Header{"X-Remote-User": {"admin"}, "X-Remote-Group": {"system:masters"}}
 	response, err := (&http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}, DisableKeepAlives: true}).RoundTrip(request)
 	if err != nil {

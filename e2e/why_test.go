@@ -120,11 +120,15 @@ func TestWhyAPlacedJobDoesNotRun(t *testing.T) {
 	})
 	v.awaitWhy("imageless", "ImageNotPulled", `cannot pull image "bussybox": not found`, "pull Secret")
 
+	refusePods(t, worker)
+	s.Hub.Submit("refused")
+	v.awaitWhy("refused", "PodsRefused", "exceeded quota: none", "FailedCreate", "fix: Change")
+}
+
+func refusePods(t *testing.T, worker *harness.Cluster) {
 	limit := &corev1.ResourceQuota{ObjectMeta: metav1.ObjectMeta{Name: "none"}, Spec: corev1.ResourceQuotaSpec{Hard: corev1.ResourceList{"pods": resource.MustParse("0")}}}
 	worker.Create(limit)
 	awaitObject(t, worker, limit, "the quota is in force", func() error { return harness.Equal(len(limit.Status.Hard), 1) })
-	s.Hub.Submit("refused")
-	v.awaitWhy("refused", "PodsRefused", "exceeded quota: none", "FailedCreate", "fix: Change")
 }
 
 func TestWhyWithALostWorker(t *testing.T) {

@@ -33,7 +33,8 @@ func printNextSteps(out io.Writer, fleet *sandbox.Sandbox, options sandbox.Optio
 		step("Submit a Job, and see where it runs:",
 			"kubectl create job hello --image=busybox --dry-run=client -o yaml -- sh -c 'echo hello; sleep 60' |",
 			fmt.Sprintf("  kubectl label --local -f - -o yaml %s=%s | kubectl create -f -", kueue.QueueLabel, sandbox.LocalQueue),
-			"kubectl get workloads")
+			"kubectl regatta jobs")
+		step("Ask where it stands, and what it has printed:", "kubectl regatta why job/hello", "kubectl regatta logs job/hello")
 	}
 	if len(fleet.Workers) > 0 {
 		worker := fleet.Workers[0]

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"syscall"
 	"time"
+
+	"github.com/regatta-fleet/regatta/internal/sandbox/programs"
 )
 
 // Entries of a sandbox's directory.
@@ -22,6 +24,7 @@ const (
 	// kubeconfigsDir is where the hub may read kubeconfigs by path.
 	kubeconfigsDir = "kubeconfigs"
 	kubectlFile    = "bin/kubectl"
+	pluginSuffix   = "-regatta"
 	// SupervisorLog takes the output of a supervisor that has no terminal.
 	SupervisorLog = "sandbox.log"
 )
@@ -62,7 +65,7 @@ func (s *Sandbox) claimDir() (err error) {
 		}
 	})
 
-	errs := []error{os.RemoveAll(s.Kubectl)}
+	errs := []error{os.RemoveAll(s.Kubectl), os.RemoveAll(s.Kubectl + pluginSuffix)}
 	for _, entry := range entries {
 		if ownEntry.MatchString(entry.Name()) {
 			errs = append(errs, os.RemoveAll(s.path(entry.Name())))
@@ -72,6 +75,18 @@ func (s *Sandbox) claimDir() (err error) {
 		errs = append(errs, os.MkdirAll(s.path(dir), 0o700))
 	}
 	return errors.Join(errs...)
+}
+
+// linkTools puts kubectl in the directory, with the plugin that is built beside the controllers' binary.
+func (s *Sandbox) linkTools() error {
+	if err := os.Symlink(s.program(programs.Kubectl), s.Kubectl); err != nil || s.options.Regatta == "" {
+		return err
+	}
+	plugin, err := filepath.Abs(filepath.Join(filepath.Dir(s.options.Regatta), programs.Kubectl+pluginSuffix))
+	if err != nil {
+		return err
+	}
+	return os.Symlink(plugin, s.Kubectl+pluginSuffix)
 }
 
 // ownsDir is false once the directory has been removed, and perhaps made again for another sandbox.

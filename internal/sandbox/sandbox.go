@@ -178,7 +178,7 @@ func (s *Sandbox) start(ctx context.Context) (err error) {
 	if s.programs, err = programs.Find(ctx, s.options.Progress); err != nil {
 		return err
 	}
-	if err := os.Symlink(s.program(programs.Kubectl), s.Kubectl); err != nil {
+	if err := s.linkTools(); err != nil {
 		return err
 	}
 	if len(s.options.Kueue) > 0 {

@@ -60,7 +60,7 @@ func launchWithKinds(ctx context.Context, _ string) (*fleet, error) {
 	if err := programs.FetchOperators(ctx, os.Stderr); err != nil {
 		return nil, err
 	}
-	f, err := launch(ctx, sandbox.Options{Workers: 3, Kueue: []string{"worker-3"}}, "")
+	f, err := launch(ctx, sandbox.Options{Workers: 3, Everything: true, Kueue: []string{"worker-3"}}, "")
 	if err != nil {
 		return nil, err
 	}

@@ -27,6 +27,8 @@ type Verdict struct {
 	Why string
 	// Fix is empty if waiting is enough.
 	Fix string
+	// ByChoice says that the job's own annotations, or a cordon, rule the worker out.
+	ByChoice bool
 }
 
 // Explain gives each worker's verdict, by the rules that [Consult] goes by. It enters nothing in the ledger.
@@ -45,7 +47,7 @@ func Explain(ledger *placement.Ledger, key types.NamespacedName, world *World) A
 	for _, s := range d.sites {
 		refusal := placed.PassedOver[s.Name]
 		if s.Member && (account.Racing || refusal.Outlook != placement.InTime || s.Contact != Connected) {
-			account.Verdicts = append(account.Verdicts, Verdict{s.Name, d.detail(s, refusal), d.remedy(s, refusal)})
+			account.Verdicts = append(account.Verdicts, Verdict{s.Name, d.detail(s, refusal), d.remedy(s, refusal), d.rules.Forbid(s.Name, s.Profile).Why != ""})
 		}
 	}
 	return account
@@ -73,8 +75,10 @@ func (d *decision) remedy(s *site, refusal placement.Refusal) string {
 		return fmt.Sprintf("To let it move, annotate it with %s=%s", regatta.LastWorkerAnnotation, regatta.LastWorkerPrefer)
 	case s.Contact == Unregistered:
 		return "Join that worker, or take it out of the MultiKueueConfig."
-	case s.Contact != Connected:
-		return "Mend the connection; kubectl regatta clusters says what is wrong with it."
+	case s.Contact == Connecting:
+		return ""
+	case s.Contact != Connected && !s.LacksKind:
+		return "Mend the connection; kubectl regatta clusters -o wide says what is wrong with it."
 	case s.Bar.ForGood:
 		return "Ask for less, or raise the slice's quota on a worker."
 	case refusal.Outlook == placement.OnResumption:

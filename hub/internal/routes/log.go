@@ -78,8 +78,11 @@ func (h *Hub) runOf(ctx context.Context, wl *kueue.Workload, job *views.Job) (*r
 }
 
 func podsGone(job *views.Job) error {
-	return apierrors.NewResourceExpired(fmt.Sprintf(
-		"its Pods on worker %q are gone, and their logs with them; to keep those of finished jobs, set spec.keepFinishedFor in a DispatchPolicy", job.Cluster))
+	message := fmt.Sprintf("its Pods on worker %q are gone, and their logs with them", job.Cluster)
+	if job.State.Final() {
+		message += "; to keep those of finished jobs, set spec.keepFinishedFor in a DispatchPolicy"
+	}
+	return apierrors.NewResourceExpired(message)
 }
 
 // logOptions reads those options of a Pod's own log that are the user's to choose.
@@ -119,9 +122,9 @@ func choosePod(pods []corev1.Pod, name string) (*corev1.Pod, error) {
 func fromWorker(worker string, err error) *apierrors.StatusError {
 	status, answered := errors.AsType[*apierrors.StatusError](err)
 	switch {
-	case apierrors.IsForbidden(err):
+	case apierrors.IsForbidden(err), errors.Is(err, runs.ErrHidden):
 		return apierrors.NewServiceUnavailable(fmt.Sprintf(
-			"Worker %q does not let the hub read its Pods, logs or events; kubectl regatta doctor names the missing permission.", worker))
+			"Worker %q does not let the hub read the job, its Pods, logs or events; kubectl regatta doctor names the missing permission.", worker))
 	case apierrors.IsBadRequest(err), apierrors.IsInvalid(err):
 		return apierrors.NewBadRequest(status.Status().Message)
 	case answered:

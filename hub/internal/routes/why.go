@@ -5,12 +5,10 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	"github.com/regatta-fleet/regatta/hub/internal/clusters"
-	"github.com/regatta-fleet/regatta/hub/internal/overview"
 	"github.com/regatta-fleet/regatta/hub/internal/race"
 	"github.com/regatta-fleet/regatta/hub/internal/runs"
 	"github.com/regatta-fleet/regatta/hub/internal/why"
@@ -46,13 +44,11 @@ func (h *Hub) why(ctx context.Context, r *aggregated.Request) (views.Why, error)
 func (h *Hub) inspect(ctx context.Context, r *aggregated.Request, facts *why.Facts) error {
 	name := race.RecordOf(facts.Workload).Cluster
 	cluster, state := &kueue.MultiKueueCluster{}, h.Fleet.State(name)
-	if err := h.Cache.Get(ctx, client.ObjectKey{Name: name}, cluster); apierrors.IsNotFound(err) {
-		facts.Worker = &views.Worker{ObjectMeta: metav1.ObjectMeta{Name: name}, Health: views.Unreachable, Message: "No MultiKueueCluster has that name any more."}
-		return nil
-	} else if err != nil {
-		return err
+	if err := h.Cache.Get(ctx, client.ObjectKey{Name: name}, cluster); err != nil {
+		facts.Worker, facts.Contact = name, race.Unregistered
+		return client.IgnoreNotFound(err)
 	}
-	if facts.Worker = new(overview.Worker(cluster, clusters.ContactOf(cluster, state))); state.Connection == nil {
+	if facts.Worker, facts.Contact = name, clusters.ContactOf(cluster, state); state.Connection == nil {
 		return nil
 	}
 	if err := r.Require(ctx, aggregated.Get, podLogs, ""); apierrors.IsForbidden(err) {
@@ -67,8 +63,8 @@ func (h *Hub) inspect(ctx context.Context, r *aggregated.Request, facts *why.Fac
 	run, err := runs.Find(ctx, state.Connection, h.Dispatcher.Hub(), facts.Workload)
 	if run != nil {
 		facts.Run = &why.Run{Pods: run.Pods}
-		// A worker that hides its events still shows much in its Pods.
-		if facts.Run.Events, err = run.Events(ctx, why.Telling(run.Pods)); apierrors.IsForbidden(err) && len(run.Pods) > 0 {
+		// Without their events, the Pods still show much.
+		if facts.Run.Events, err = run.Events(ctx, why.Telling(run.Pods)); len(run.Pods) > 0 {
 			err = nil
 		}
 	}

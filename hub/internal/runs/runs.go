@@ -27,8 +27,12 @@ import (
 // deepest is the longest chain of controllers that is followed. A TrainJob's has three.
 const deepest = 5
 
-// ErrReplaced means that the Pod's name has passed to another Pod.
-var ErrReplaced = errors.New("the Pod is gone")
+var (
+	// ErrReplaced means that the Pod's name has passed to another Pod.
+	ErrReplaced = errors.New("the Pod is gone")
+	// ErrHidden means that the worker does not let the hub see that kind of job.
+	ErrHidden = errors.New("the job's kind is hidden")
+)
 
 // Run is a job's copy on one worker.
 type Run struct {
@@ -45,6 +49,9 @@ type Run struct {
 
 // Find returns wl's run on that worker, or nil if the worker has no job of this hub's for it.
 func Find(ctx context.Context, connection *fleet.Connection, hub race.Hub, wl *kueue.Workload) (*Run, error) {
+	if connection.Hides(jobs.KindServedBy(wl)) {
+		return nil, ErrHidden
+	}
 	job := connection.JobFor(client.ObjectKeyFromObject(wl))
 	if job == nil || hub.ClaimOn(job.Object(), wl) != race.Ours {
 		return nil, nil
@@ -130,12 +137,21 @@ func (r *Run) Log(ctx context.Context, pod *corev1.Pod, options *corev1.PodLogOp
 // Events returns what the worker has said of the run and of some of its Pods.
 func (r *Run) Events(ctx context.Context, pods []corev1.Pod) ([]corev1.Event, error) {
 	const mostControllers = 5
-	about := slices.Clone(r.controllers[:min(len(r.controllers), mostControllers)])
-	for i := range pods {
-		about = append(about, pods[i].UID)
-	}
 	var all []corev1.Event
 	err := r.connection.Read(ctx, func(ctx context.Context, worker client.Reader) error {
+		about, err := r.refusedControllers(ctx, worker)
+		if err != nil {
+			return err
+		}
+		for _, uid := range r.controllers {
+			if !slices.Contains(about, uid) {
+				about = append(about, uid)
+			}
+		}
+		about = about[:min(len(about), mostControllers)]
+		for i := range pods {
+			about = append(about, pods[i].UID)
+		}
 		for _, uid := range about {
 			var events corev1.EventList
 			if err := worker.List(ctx, &events, client.InNamespace(r.namespace), client.MatchingFields{"involvedObject.uid": string(uid)}); err != nil {
@@ -149,4 +165,22 @@ func (r *Run) Events(ctx context.Context, pods []corev1.Pod) ([]corev1.Event, er
 		return nil, err
 	}
 	return all, nil
+}
+
+// refusedControllers returns the run's controllers that could not create a Pod. No Pod may lead to them.
+func (r *Run) refusedControllers(ctx context.Context, worker client.Reader) (refused []types.UID, err error) {
+	const most = 100
+	var events corev1.EventList
+	if err := worker.List(ctx, &events, client.InNamespace(r.namespace), client.MatchingFields{"reason": "FailedCreate"}, client.Limit(most)); err != nil {
+		return nil, err
+	}
+	for i := range events.Items {
+		by := events.Items[i].InvolvedObject
+		unborn := &metav1.ObjectMeta{OwnerReferences: []metav1.OwnerReference{{APIVersion: by.APIVersion, Kind: by.Kind, Name: by.Name, UID: by.UID, Controller: new(true)}}}
+		// Anyone may write an event, so one that names nothing readable is no error.
+		if ours, _ := r.prove(ctx, worker, unborn, deepest); ours && !slices.Contains(refused, by.UID) {
+			refused = append(refused, by.UID)
+		}
+	}
+	return refused, nil
 }

@@ -35,7 +35,7 @@ func Of(wl *kueue.Workload) views.Job {
 	}
 	var shownBy string
 	job.State, shownBy = StateOf(wl)
-	if condition := workload.Condition(wl, shownBy); condition != nil {
+	if condition := workload.Condition(wl, shownBy); condition != nil && (job.State != views.Stopping || workload.IsEvicted(wl)) {
 		job.Since, job.Message = condition.LastTransitionTime, condition.Message
 	}
 	if check := workload.CheckIn(wl, kueue.CheckStatePending); job.State == views.Placing && check != nil {

@@ -16,6 +16,8 @@ import (
 // mostPods and mostEvents keep the answer for a large job readable.
 const mostPods, mostEvents = 1000, 20
 
+const provideForPod = "Correct the job, or create on the worker what it needs there. The hub copies no Secrets, ConfigMaps or volumes."
+
 // Run is what a job has on its worker.
 type Run struct {
 	Pods   []corev1.Pod
@@ -31,17 +33,18 @@ func (r *Run) timeline() []corev1.Event {
 func Telling(pods []corev1.Pod) []corev1.Pod {
 	const few = 3
 	pods = slices.Clone(pods)
-	slices.SortStableFunc(pods, func(a, b corev1.Pod) int {
-		return cmp.Compare(min(1, len(troubleOf(&b).reason)), min(1, len(troubleOf(&a).reason)))
-	})
+	rank := func(pod *corev1.Pod) int {
+		return slices.Index([]bool{troubleOf(pod).reason != "", pod.Status.Phase == corev1.PodPending, true}, true)
+	}
+	slices.SortStableFunc(pods, func(a, b corev1.Pod) int { return cmp.Compare(rank(&a), rank(&b)) })
 	return pods[:min(len(pods), few)]
 }
 
 func (f *Facts) running() diagnosis {
-	if f.Worker == nil {
+	if f.Worker == "" {
 		return diagnosis{reason: "Running", cause: "It is admitted, and runs on the hub itself."}
 	}
-	placed := fmt.Sprintf("It is placed on worker %q", f.Worker.Name)
+	placed := fmt.Sprintf("It is placed on worker %q", f.Worker)
 	switch {
 	case f.Unseen != "":
 		return diagnosis{reason: "Placed", cause: placed + ". " + f.Unseen}
@@ -51,7 +54,7 @@ func (f *Facts) running() diagnosis {
 	running := 0
 	for i := range f.Run.Pods {
 		pod := &f.Run.Pods[i]
-		if d := troubleOf(pod); d.reason != "" {
+		if d := cmp.Or(troubleOf(pod), f.Run.setUpFault(pod)); d.reason != "" {
 			d.cause = fmt.Sprintf("%s, where Pod %s %s", placed, pod.Name, d.cause)
 			return d
 		}
@@ -66,13 +69,13 @@ func (f *Facts) running() diagnosis {
 	if running == 0 {
 		return diagnosis{reason: "Starting", cause: placed + ", where none of its Pods runs just now."}
 	}
-	return diagnosis{reason: "Running", cause: fmt.Sprintf("It runs on worker %q, with %d of %d Pods running.", f.Worker.Name, running, len(f.Run.Pods))}
+	return diagnosis{reason: "Running", cause: fmt.Sprintf("It runs on worker %q, with %d of %d Pods running.", f.Worker, running, len(f.Run.Pods))}
 }
 
 // refusal returns the latest event in which a controller could not create a Pod, unless it has made one since.
 func (r *Run) refusal() *corev1.Event {
 	for _, event := range slices.Backward(r.timeline()) {
-		if event.Type != corev1.EventTypeWarning || !strings.HasPrefix(event.Reason, "FailedCreate") {
+		if event.Type != corev1.EventTypeWarning || event.InvolvedObject.Kind == "Pod" || !strings.HasPrefix(event.Reason, "FailedCreate") {
 			continue
 		}
 		if slices.ContainsFunc(r.Pods, func(pod corev1.Pod) bool { return pod.CreationTimestamp.After(lastSeen(&event)) }) {
@@ -81,6 +84,24 @@ func (r *Run) refusal() *corev1.Event {
 		return &event
 	}
 	return nil
+}
+
+// setUpFault is [troubleOf] for what only a kubelet's events tell.
+func (r *Run) setUpFault(pod *corev1.Pod) diagnosis {
+	if pod.Status.Phase != corev1.PodPending {
+		return diagnosis{}
+	}
+	for _, event := range slices.Backward(r.timeline()) {
+		switch {
+		case event.InvolvedObject.UID != pod.UID:
+		case slices.Contains([]string{"FailedMount", "FailedAttachVolume", "FailedCreatePodSandBox"}, event.Reason):
+			return diagnosis{"ContainerNotCreated", "cannot be set up: " + event.Message, provideForPod}
+		case event.Reason != "Scheduled":
+			// It has got further since.
+			return diagnosis{}
+		}
+	}
+	return diagnosis{}
 }
 
 // troubleOf says what keeps a Pod from running. Its cause completes "Pod P ...".
@@ -101,7 +122,7 @@ func troubleOf(pod *corev1.Pod) diagnosis {
 				"Correct the image's name, or give the namespace on the worker an image pull Secret."}
 		case "CreateContainerConfigError", "CreateContainerError", "RunContainerError":
 			return diagnosis{"ContainerNotCreated", fmt.Sprintf("cannot start container %q: %s", container.Name, cmp.Or(waiting.Message, waiting.Reason)),
-				"Correct the job, or create on the worker what it needs there. The hub copies no Secrets or ConfigMaps."}
+				provideForPod}
 		case "CrashLoopBackOff":
 			return diagnosis{"ContainerCrashing", fmt.Sprintf("has a container %q that keeps failing.", container.Name),
 				"See what it printed: kubectl regatta logs --previous"}

@@ -26,8 +26,9 @@ type Facts struct {
 	Standing admit.Standing
 	Race     race.Account
 
-	// Worker is the one that has its run, or nil.
-	Worker *views.Worker
+	// Worker names the one that has its run, if any, and Contact says how that stands.
+	Worker  string
+	Contact race.Contact
 	// Run is nil if that worker shows no job, or if Unseen says why it was not looked at.
 	Run    *Run
 	Unseen string
@@ -55,7 +56,7 @@ func (f *Facts) diagnose() diagnosis {
 	switch state := f.Job.State; {
 	case state.Final():
 		return diagnosis{reason: string(state), cause: cmp.Or(f.Job.Message, "It has ended.")}
-	case f.Worker != nil && (f.Worker.Health == views.Unreachable || f.Worker.Health == views.Lost):
+	case f.Worker != "" && f.Contact != race.Connected:
 		return f.outOfReach()
 	case state == views.Stopping:
 		return diagnosis{reason: "Stopping", cause: join(cmp.Or(f.Job.Message, "It was deleted."), "It keeps its quota until its run is gone.", f.recordText())}
@@ -77,12 +78,22 @@ func (f *Facts) recordText() string {
 	return ""
 }
 
+// outOfReach leaves out what is wrong with the connection, which a job's user may have no right to know.
 func (f *Facts) outOfReach() diagnosis {
-	return diagnosis{
-		reason: "Worker" + string(f.Worker.Health),
-		cause:  join(fmt.Sprintf("Worker %q is out of reach and may still be running it, so it keeps its quota.", f.Worker.Name), f.Worker.Message),
-		fix:    fmt.Sprintf("Mend the connection. If nothing runs there any more, declare that: kubectl regatta declare-gone %s", f.Worker.Name),
+	d := diagnosis{
+		reason: "WorkerUnreachable",
+		cause:  fmt.Sprintf("Worker %q is out of reach and may still be running it, so it keeps its quota.", f.Worker),
+		fix:    "Mend the connection; kubectl regatta clusters -o wide says what is wrong. If nothing runs there any more: kubectl regatta declare-gone " + f.Worker,
 	}
+	switch f.Contact {
+	case race.Connecting:
+		return diagnosis{reason: "Placed", cause: fmt.Sprintf("It is placed on worker %q, to which the hub is still connecting.", f.Worker)}
+	case race.Unregistered:
+		d.fix = "No MultiKueueCluster has that name any more. Join the worker again, or leave the job to the lost-worker policy."
+	case race.Lost, race.Gone:
+		d.reason = "WorkerLost"
+	}
+	return d
 }
 
 func (f *Facts) queued() diagnosis {
@@ -101,7 +112,7 @@ func (f *Facts) queued() diagnosis {
 			d.cause = join(d.cause, "It queues again at "+at.UTC().Format(time.RFC3339)+".")
 		}
 	}
-	if fixes := f.fixes(); fixes != "" {
+	if fixes := f.fixes(true); fixes != "" {
 		d.reason, d.fix = "NoWorkerCanTakeIt", fixes
 	}
 	return d
@@ -109,9 +120,10 @@ func (f *Facts) queued() diagnosis {
 
 // quotaFixes are for the reasons whose own words name none.
 var quotaFixes = map[string]string{
-	kueue.WorkloadWaitingForQuota: "Wait for jobs to end, ask for less, or raise its priority or the queue's quota.",
-	budget.WaitingForQuotaTree:    "Wait for jobs under that node to end, ask for less, or raise the node's quota.",
-	budget.WaitingForSliceQuota:   "Wait for the slice's jobs to end, ask for less, or raise the slice's quota.",
+	kueue.WorkloadTopologyPlacementFailed: "Wait for jobs to end, ask for fewer Pods, or ask for a wider level of the topology.",
+	kueue.WorkloadWaitingForQuota:         "Wait for jobs to end, ask for less, or raise its priority or the queue's quota.",
+	budget.WaitingForQuotaTree:            "Wait for jobs under that node to end, ask for less, or raise the node's quota.",
+	budget.WaitingForSliceQuota:           "Wait for the slice's jobs to end, ask for less, or raise the slice's quota.",
 }
 
 // splitFix takes the core's words apart. Where those name a fix, it follows the first sentence.
@@ -139,17 +151,18 @@ func (f *Facts) placing() diagnosis {
 	case len(verdicts) == 0:
 		return diagnosis{reason: "WaitingForWorker", cause: cmp.Or(f.Job.Message, "It has quota, and waits for a worker.")}
 	case !waitable:
-		return diagnosis{"NoWorkerCanTakeIt", "It has quota, but no worker can take it as things stand.", f.fixes()}
+		return diagnosis{"NoWorkerCanTakeIt", "It has quota, but no worker can take it as things stand.", f.fixes(true)}
 	}
-	return diagnosis{"WaitingForWorker", "It has quota on the hub, and waits for a worker to admit it.", f.fixes()}
+	return diagnosis{"WaitingForWorker", "It has quota on the hub, and waits for a worker to admit it.", f.fixes(false)}
 }
 
-// fixes returns a few of those that the workers' verdicts name, each once.
-func (f *Facts) fixes() string {
+// fixes returns a few of those that the workers' verdicts name, each once. What the job
+// itself has ruled out needs no fix unless nothing else is left.
+func (f *Facts) fixes(lastResort bool) string {
 	const most = 3
 	var fixes []string
 	for _, verdict := range f.Race.Verdicts {
-		if verdict.Fix != "" && !slices.Contains(fixes, verdict.Fix) && len(fixes) < most {
+		if verdict.Fix != "" && (lastResort || !verdict.ByChoice) && !slices.Contains(fixes, verdict.Fix) && len(fixes) < most {
 			fixes = append(fixes, verdict.Fix)
 		}
 	}
