@@ -44,8 +44,9 @@ func ShowConnected(cluster *kueue.MultiKueueCluster, unreadable []string, findin
 	if len(findings.Unserved) > 0 {
 		message += fmt.Sprintf(" The worker does not serve %s, so it gets no such jobs.", strings.Join(findings.Unserved, ", "))
 	}
-	for _, refusal := range findings.Refusals {
-		message += fmt.Sprintf(" It gets no jobs of one kind, because %s.", refusal)
+	if len(findings.Refusals) > 0 {
+		const lead = " It gets no jobs of one kind, because "
+		message += lead + strings.Join(findings.Refusals, "."+lead) + "."
 	}
 	if findings.PodsHidden {
 		message += " It cannot confirm that a stopped run's Pods are gone, only that its job is: let it list pods there."

@@ -19,7 +19,7 @@ func Of(wl *kueue.Workload) views.Job {
 		TypeMeta:   views.Kind("QueuedJob"),
 		ObjectMeta: metav1.ObjectMeta{Namespace: wl.Namespace, Name: wl.Name, UID: wl.UID, CreationTimestamp: wl.CreationTimestamp},
 		Object:     ObjectOf(wl),
-		Queue:      string(wl.Spec.QueueName),
+		Queue:      wl.Spec.QueueName,
 		Priority:   workload.Priority(wl),
 		Requests:   requests(wl),
 		Cluster:    record.LastWorker(),

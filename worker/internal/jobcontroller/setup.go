@@ -85,7 +85,13 @@ func watchJobs(mgr manager.Manager, cfg *config.Configuration, store *jobstore.S
 
 	return builder.TypedControllerManagedBy[jobs.Ref](mgr).Named("job").
 		WithOptions(controller.TypedOptions[jobs.Ref]{MaxConcurrentReconciles: cfg.Controller.GroupKindConcurrency["Job.batch"]}).
-		WithLogConstructor(func(ref *jobs.Ref) logr.Logger { return mgr.GetLogger().WithValues("controller", "job", "job", ref) }).
+		WithLogConstructor(func(ref *jobs.Ref) logr.Logger {
+			log := mgr.GetLogger().WithValues("controller", "job")
+			if ref == nil {
+				return log
+			}
+			return log.WithValues("job", *ref)
+		}).
 		WatchesRawSource(changed).
 		Watches(&kueue.Workload{}, ofWorkload).
 		Watches(&corev1.Namespace{}, inNamespace, builder.WithPredicates(relabelled)).

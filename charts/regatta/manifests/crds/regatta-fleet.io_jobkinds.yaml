@@ -74,7 +74,7 @@ spec:
               managedBy:
                 description: |-
                   managedBy is the field that keeps the kind's operator away from a job that runs
-                  on a worker. A kind that has none is queued, but cannot be dispatched.
+                  on a worker. Without one, the hub's job stays suspended and shows only the result.
                 maxLength: 512
                 type: string
               message:
