@@ -103,7 +103,7 @@ func TestExtendedCertManagerInjectsEveryCaller(t *testing.T) {
 	r := render(t, "--set", "enableCertManager=true")
 	for key, object := range r {
 		_, converts, _ := unstructured.NestedMap(object.Object, "spec", "conversion")
-		calls := converts || strings.Contains(key, "WebhookConfiguration/")
+		calls := converts || strings.Contains(key, "WebhookConfiguration/") || strings.HasPrefix(key, "APIService/")
 		if from := object.GetAnnotations()["cert-manager.io/inject-ca-from"]; calls != (from == "kueue-system/regatta-serving-cert") {
 			t.Errorf("%s has its CA injected from %q", key, from)
 		}
@@ -185,6 +185,21 @@ func TestExtendedValuesThatCannotWorkAreRefused(t *testing.T) {
 	} {
 		if out, err := template(strings.Fields("--set " + args)...); err == nil || !strings.Contains(string(out), reason) {
 			t.Errorf("With %s, Helm ended with %v, saying %.300q; want it to mention %q", args, err, out, reason)
+		}
+	}
+}
+
+func TestExtendedViewsCanBeSwitchedOff(t *testing.T) {
+	t.Parallel()
+	for values, want := range map[string]int{"role=hub": 3, "role=worker": 2, "role=hub,views.kueueVisibility=false": 1, "role=hub,views.enabled=false": 0} {
+		apis := 0
+		for key := range render(t, "--set", values) {
+			if strings.HasPrefix(key, "APIService/") {
+				apis++
+			}
+		}
+		if apis != want {
+			t.Errorf("%s gives %d APIServices, want %d", values, apis, want)
 		}
 	}
 }
