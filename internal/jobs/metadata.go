@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -26,13 +27,17 @@ func WorkloadName(kind Kind, object metav1.Object) string {
 	if ref := RefOf(kind, object); ref.Group {
 		return ref.Name
 	}
+	return WorkloadNameFor(kind.GVK(), object)
+}
+
+// WorkloadNameFor is [WorkloadName] for a job of one object, whose kind need not be served.
+func WorkloadNameFor(gvk schema.GroupVersionKind, object metav1.Object) string {
 	const (
 		limit     = validation.LabelValueMaxLength
 		shortHash = 5
 		// Jobs whose names differ only at the end are told apart by the hash alone.
 		longHash = 12
 	)
-	gvk := kind.GVK()
 	identity := strings.Join([]string{gvk.Kind, gvk.Group, object.GetName(), string(object.GetUID())}, "\n")
 	hash := fmt.Sprintf("-%x", sha1.Sum([]byte(identity))) //nolint:gosec // See the import.
 

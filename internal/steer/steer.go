@@ -3,8 +3,9 @@
 // Each is a write that the person could make with kubectl, through a client with
 // their own identity, so RBAC and the webhooks decide whether they may.
 //
-// Callers can rely on two things:
+// Callers can rely on three things:
 //   - Only the job that was shown is changed, never a later one of the same name.
+//   - A Workload's owner is changed only if it points back at that Workload.
 //   - Every error is one of the Kubernetes API. A job in the wrong state is a Conflict.
 package steer
 
@@ -25,25 +26,6 @@ import (
 	"github.com/regatta-fleet/regatta/internal/views"
 )
 
-// Cancel deletes a job that has not ended. The hub then stops its run.
-func Cancel(ctx context.Context, c client.Client, job views.Job) error {
-	if job.State.Final() {
-		return conflict("%s has already ended (%s); to remove it, use kubectl delete", describe(job), job.State)
-	}
-	parts, err := partsOf(ctx, c, job)
-	if err != nil {
-		return err
-	}
-	for _, part := range parts {
-		// A Job's default is to orphan what it owns, which would leave its Workload in the queue.
-		err := c.Delete(ctx, &part, client.PropagationPolicy(metav1.DeletePropagationBackground), client.Preconditions{UID: &part.UID})
-		if client.IgnoreNotFound(err) != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // Preempt asks for a job that holds quota to be evicted and queued again.
 func Preempt(ctx context.Context, c client.Client, job views.Job) error {
 	if job.State != views.Running && job.State != views.Placing {
@@ -54,7 +36,7 @@ func Preempt(ctx context.Context, c client.Client, job views.Job) error {
 		return err
 	}
 	// One Pod speaks for its group. A second request could arrive after the restart, and evict it again.
-	return patch(ctx, c, &parts[0], edit{Metadata: metadata{Annotations: map[string]string{regatta.PreemptAnnotation: "true"}}})
+	return patch(ctx, c, parts[0], edit{Metadata: metadata{Annotations: map[string]string{regatta.PreemptAnnotation: "true"}}})
 }
 
 // Priority is a WorkloadPriorityClass or, if that is empty, a number.
@@ -77,7 +59,7 @@ func Reprioritize(ctx context.Context, c client.Client, job views.Job, to Priori
 		return err
 	}
 	// Nothing carries a label over to a Workload that the user made.
-	byLabel := !isWorkload(job.Object) && jobs.PrebuiltName(&parts[0]) == ""
+	byLabel := !isWorkload(job.Object) && jobs.PrebuiltName(parts[0]) == ""
 
 	var class kueue.WorkloadPriorityClass
 	switch err := c.Get(ctx, client.ObjectKey{Name: to.Class}, &class); {
@@ -94,7 +76,7 @@ func Reprioritize(ctx context.Context, c client.Client, job views.Job, to Priori
 		}})
 	}
 	for _, part := range parts {
-		if err := patch(ctx, c, &part, edit{Metadata: metadata{Labels: map[string]string{kueue.WorkloadPriorityClassLabel: to.Class}}}); err != nil {
+		if err := patch(ctx, c, part, edit{Metadata: metadata{Labels: map[string]string{kueue.WorkloadPriorityClassLabel: to.Class}}}); err != nil {
 			return err
 		}
 	}
@@ -123,7 +105,7 @@ func patchWorkload(ctx context.Context, c client.Client, job views.Job, to prior
 	if err != nil {
 		return err
 	}
-	return patch(ctx, c, &wl, edit{Spec: &to})
+	return patch(ctx, c, wl, edit{Spec: &to})
 }
 
 func patch(ctx context.Context, c client.Client, object client.Object, change edit) error {

@@ -14,7 +14,6 @@ import (
 	"github.com/regatta-fleet/regatta/hub/internal/placement"
 	"github.com/regatta-fleet/regatta/hub/internal/race"
 	"github.com/regatta-fleet/regatta/internal/metrics"
-	"github.com/regatta-fleet/regatta/internal/workload"
 )
 
 // Opening returns the handler for what a new connection to worker sees.
@@ -81,9 +80,10 @@ func (d *Dispatcher) Review(ctx context.Context, cluster *kueue.MultiKueueCluste
 	worker := cluster.Name
 	var findings clusters.Findings
 	if !clusters.MaintenanceOf(cluster).DrainAt.IsZero() {
-		// The record outlasts a run's last Pod, which its copy does not.
-		findings.Busy = slices.ContainsFunc(d.concerned(ctx), func(wl *kueue.Workload) bool { return race.RunsOn(wl, worker) }) ||
-			slices.ContainsFunc(connection.Copies(), d.mayRun)
+		var err error
+		if findings.Busy, err = d.busy(ctx, worker, connection); err != nil {
+			return findings, err
+		}
 	}
 	d.mu.Lock()
 	if book := d.ledger.Book(worker); book != nil {
@@ -109,13 +109,6 @@ func (d *Dispatcher) Review(ctx context.Context, cluster *kueue.MultiKueueCluste
 		}
 	}
 	return findings, nil
-}
-
-// mayRun reports whether remote is an unfinished copy that this hub made. With no record, it
-// may yet be about to win, or be a run that was written off.
-func (d *Dispatcher) mayRun(remote client.Object) bool {
-	wl, ok := remote.(*kueue.Workload)
-	return ok && !workload.IsFinished(wl) && d.hub.ClaimOn(wl, nil) == race.Orphaned
 }
 
 // Forget drops the ledger's book for a worker that is no longer registered.

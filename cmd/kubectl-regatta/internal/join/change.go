@@ -56,6 +56,7 @@ func nameOf(object client.Object) string {
 type Session struct {
 	Hub client.Client
 	// HubNamespace holds the workers' Secrets, and WorkerNamespace the hub's account.
+	// An empty WorkerNamespace means wherever that account is.
 	HubNamespace, WorkerNamespace string
 	// Worker acts as an administrator there. [Leave] can do without it.
 	Worker client.Client

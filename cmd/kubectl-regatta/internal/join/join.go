@@ -59,31 +59,39 @@ func Join(ctx context.Context, s Session, r Request) error {
 	if err := r.check(); err != nil {
 		return err
 	}
-	var p plan
+	s, err := s.withWorkerNamespace(ctx, r.Name)
+	if err != nil {
+		return err
+	}
+	// Only the first plan knows how things were, since a later one may see its writes.
+	var first plan
 	// The hub writes to the same objects.
-	if err := retry.OnError(retry.DefaultRetry, raced, func() error {
+	err = retry.OnError(retry.DefaultRetry, raced, func() error {
 		v, err := s.survey(ctx, r.Name)
 		if err != nil {
 			return err
 		}
-		rerouted := p.rerouted
-		if p, err = decide(v, r, time.Now()); err != nil {
+		p, err := decide(v, r, time.Now())
+		if err != nil {
 			return err
 		}
-		p.rerouted = p.rerouted || rerouted
+		if first.route == nil {
+			first = p
+		}
 		return s.connect(ctx, p)
-	}); err != nil {
+	})
+	var cluster *kueue.MultiKueueCluster
+	if err == nil && !s.DryRun {
+		cluster, err = s.awaitActive(ctx, r, first)
+	}
+	if err != nil {
+		if first.rerouted && !s.DryRun {
+			s.giveUp(ctx, first)
+		}
 		return err
 	}
-	var cluster *kueue.MultiKueueCluster
-	if !s.DryRun {
-		var err error
-		if cluster, err = s.awaitActive(ctx, r, p); err != nil {
-			return err
-		}
-	}
 	// This comes last, so that a join that fails leaves every queue as it was.
-	if err := retry.OnError(retry.DefaultRetry, raced, func() error { return s.addToConfigs(ctx, r, p.mark) }); err != nil || s.DryRun {
+	if err := retry.OnError(retry.DefaultRetry, raced, func() error { return s.addToConfigs(ctx, r, first.mark) }); err != nil || s.DryRun {
 		return err
 	}
 	s.Say(fmt.Sprintf("Worker %q is Active. To see whether it has the queues that jobs need, run: kubectl regatta doctor", r.Name))
@@ -142,6 +150,10 @@ func (s Session) addToConfigs(ctx context.Context, r Request, m mark) error {
 
 func (s Session) awaitActive(ctx context.Context, r Request, p plan) (cluster *kueue.MultiKueueCluster, err error) {
 	began := time.Now()
+	if p.rerouted && r.Timeout > 0 {
+		// Any less would take back a route that has not been tried.
+		r.Timeout = max(r.Timeout, settleTime+time.Second)
+	}
 	err = s.await(ctx, r.Timeout, func(ctx context.Context) (string, error) {
 		var err error
 		if cluster, err = find[kueue.MultiKueueCluster](ctx, s.Hub, "", r.Name); err != nil {
@@ -154,12 +166,16 @@ func (s Session) awaitActive(ctx context.Context, r Request, p plan) (cluster *k
 			return "The hub's controller has not reported on the worker yet.", nil
 		case active.Status != metav1.ConditionTrue:
 			return active.Message, nil
-		case p.rerouted && time.Since(began) < settleTime:
+		case p.rerouted && p.wasActive && time.Since(began) < settleTime:
 			return "The hub is trying the new way to the worker.", nil
 		}
 		return "", nil
 	})
-	if errors.Is(err, errTimedOut) {
+	switch {
+	case !errors.Is(err, errTimedOut):
+	case p.rerouted:
+		err = fmt.Errorf("worker %q is not Active at %s: %w\nCheck --worker-address and --worker-ca, and join again", r.Name, p.route.Server, err)
+	default:
 		err = fmt.Errorf("worker %q is not Active: %w\nThe hub keeps trying %s; --worker-address gives it another address. Join again to finish, or undo this with leave",
 			r.Name, err, p.route.Server)
 	}

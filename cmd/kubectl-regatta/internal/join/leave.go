@@ -31,6 +31,9 @@ func Leave(ctx context.Context, s Session, d Departure) error {
 	if err != nil {
 		return err
 	}
+	if s, err = s.withWorkerNamespace(ctx, d.Name); err != nil {
+		return err
+	}
 	m := mark{hubID, d.Name}
 	cluster, err := s.checkLeaver(ctx, m)
 	if err != nil {
@@ -169,8 +172,10 @@ func (s Session) leftovers(ctx context.Context, m mark) (onHub, onWorker []chang
 	}):
 		// Its token needs the account, too.
 		return append(onHub, keep(secret, "another worker uses it")), nil, nil
-	default:
+	case m.isOn(secret):
 		onHub = append(onHub, change{before: secret})
+	default:
+		onHub = append(onHub, change{secret, withAccessOf(&corev1.Secret{}, secret), notOurs + ", so only its kubeconfig is removed"})
 	}
 	if s.Worker == nil {
 		return onHub, nil, nil

@@ -24,9 +24,10 @@ type plan struct {
 	account         []change
 	secret, cluster change
 
-	// route is what the Secret is to hold, and rerouted says that an Active worker's was another.
-	route    *clientcmdapi.Cluster
-	rerouted bool
+	// route is what the Secret is to hold.
+	route *clientcmdapi.Cluster
+	// rerouted says that a registered worker gets another route or kind of credential, which may not work.
+	rerouted, wasActive bool
 	// lifetime is that of the token to ask for, or zero if the present one will do.
 	lifetime time.Duration
 }
@@ -61,23 +62,44 @@ func decide(v survey, r Request, now time.Time) (p plan, err error) {
 	base, lifetime := r.Admin.over(&clientcmdapi.Cluster{}), credential.DefaultLifetime
 	var stored *clientcmdapi.Cluster
 	var token string
-	if secret := v.secrets[r.Name]; secret != nil && v.leadsHere(secret.Annotations, secret, r) {
-		stored, token = credential.Read(secret)
-		base, lifetime = cmp.Or(stored, base), credential.Lifetime(secret)
+	source := v.routeSource(cluster, r)
+	if source != nil {
+		stored, token = credential.Read(source)
+		base, lifetime = cmp.Or(stored, base), credential.Lifetime(source)
 	}
 	p.route, p.lifetime = r.Route.over(base), cmp.Or(r.Lifetime, lifetime)
 	var conditions []metav1.Condition
 	if cluster != nil {
 		conditions = cluster.Status.Conditions
 	}
-	sameRoute := equality.Semantic.DeepEqual(stored, p.route)
-	p.rerouted = !sameRoute && meta.IsStatusConditionTrue(conditions, kueue.MultiKueueClusterActive)
+	sameAccess := source == v.secrets[r.Name] && equality.Semantic.DeepEqual(stored, p.route) && p.secret.verb() == "unchanged"
+	p.rerouted = cluster != nil && (p.cluster.verb() != "unchanged" || p.secret.before != nil && !sameAccess)
+	p.wasActive = meta.IsStatusConditionTrue(conditions, kueue.MultiKueueClusterActive)
 	// The token may be why the hub cannot connect.
 	failing := meta.IsStatusConditionFalse(conditions, kueue.MultiKueueClusterActive)
-	if sameRoute && !failing && p.lifetime == lifetime && p.secret.verb() == "unchanged" && v.isFresh(v.secrets[r.Name], token, now) {
+	if sameAccess && !failing && p.lifetime == lifetime && v.isFresh(source, token, now) {
 		p.lifetime = 0
 	}
 	return p, checkRoute(p.route)
+}
+
+// routeSource returns the Secret that has the hub's present way to this worker, or nil. cluster may be nil.
+func (v survey) routeSource(cluster *kueue.MultiKueueCluster, r Request) *corev1.Secret {
+	if cluster != nil {
+		// A run proves what a Secret with a client certificate and a private address cannot.
+		if used := v.secrets[credential.SecretOf(cluster)]; used != nil && (v.holdsRun || v.leadsHere(used.Annotations, used, r) || v.isOnRecord(cluster, used)) {
+			return used
+		}
+	}
+	if left := v.secrets[r.Name]; left != nil && v.leadsHere(left.Annotations, left, r) {
+		return left
+	}
+	return nil
+}
+
+// isOnRecord reports whether cluster is known to be this worker, and its Secret does not say otherwise.
+func (v survey) isOnRecord(cluster *kueue.MultiKueueCluster, secret *corev1.Secret) bool {
+	return cluster.Annotations[regatta.WorkerAnnotation] == string(v.workerID) && secret.Annotations[regatta.WorkerAnnotation] == ""
 }
 
 // isFresh reports whether secret's token is of the present account, and the hub is yet to renew it.
@@ -104,13 +126,17 @@ func (v survey) checkName(r Request) error {
 			return fmt.Errorf("secret/%s on the hub holds the credentials of the worker %q; choose another name", r.Name, cluster.Name)
 		}
 	}
-	switch {
+	switch existing := named(v.clusters, r.Name); {
 	case same:
 	case len(v.runs) > 0:
 		// The hub would find them missing, and run them again.
 		return fmt.Errorf("the hub has %s on a worker called %q, and this does not seem to be that cluster; choose another name, or first run: kubectl regatta leave %[2]s",
 			describe(v.runs), r.Name)
-	case named(v.clusters, r.Name) != nil && !r.Overwrite:
+	case existing == nil:
+	case existing.Annotations[regatta.DrainAnnotation] == "" || obstacle(existing, nil) != "":
+		// Until then a job may start there at any moment, or run there with no record.
+		return fmt.Errorf("the worker %q does not seem to be this cluster, and is not drained, so jobs may run there; choose another name, or first run: kubectl regatta leave %[1]s", r.Name)
+	case !r.Overwrite:
 		return fmt.Errorf("the worker %q exists, and does not seem to be this cluster; choose another name, or pass --overwrite to replace it", r.Name)
 	}
 	return nil
@@ -154,14 +180,15 @@ func (v survey) claimSecret(m mark, overwrite bool) (change, error) {
 		c.before, secret = found, found.DeepCopy()
 		switch _, isKubeconfig := found.Data[kueue.MultiKueueConfigSecretKey]; {
 		case found.Annotations[regatta.WorkerAnnotation] != "":
-		case !isKubeconfig:
-			// Leave would delete it.
-			return c, fmt.Errorf("%s on the hub holds something other than a kubeconfig; choose another name", nameOf(found))
+		case !isKubeconfig && !overwrite:
+			return c, fmt.Errorf("%s exists on the hub, and holds no kubeconfig; choose another name, or pass --overwrite to add one to it", nameOf(found))
 		case !overwrite:
 			return c, fmt.Errorf("%s exists on the hub, and %s; choose another name, or pass --overwrite to replace its kubeconfig", nameOf(found), notOurs)
 		default:
 			c.note = "taken over"
 		}
+	} else {
+		m.put(secret)
 	}
 	annotate(secret, regatta.WorkerAnnotation, string(v.workerID))
 	c.after = secret

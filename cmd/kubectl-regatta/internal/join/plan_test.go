@@ -58,6 +58,11 @@ func TestDecide(t *testing.T) {
 		return v.account[i].found
 	}
 	unbind := func(v *survey) { _, subjects := bindingOf(byChart(v, binding)); *subjects = nil }
+	rebuiltAfterDrain := func(v *survey) {
+		v.workerID = "rebuilt"
+		annotate(&v.clusters[0], regatta.DrainAnnotation, "now")
+		v.clusters[0].Status.Conditions = append(v.clusters[0].Status.Conditions, metav1.Condition{Type: regatta.ClusterCordoned, Status: "True", Reason: "Drained"})
+	}
 	for name, c := range map[string]struct {
 		change func(*survey, *Request)
 		// want is a part of the error, or all that changes.
@@ -81,14 +86,24 @@ func TestDecide(t *testing.T) {
 		"set up by hand":         {func(v *survey, _ *Request) { byHand(v) }, "set up by other means"},
 		"taken over": {func(v *survey, r *Request) { byHand(v); r.Overwrite = true },
 			"[secret/east configured multikueuecluster/east configured 720h0m0s at https://private]"},
-		"another cluster": {func(v *survey, _ *Request) { v.workerID = "rebuilt" }, "pass --overwrite to replace it"},
-		"replaced": {func(v *survey, r *Request) { v.workerID, r.Overwrite = "rebuilt", true },
+		"another cluster": {func(v *survey, _ *Request) { rebuiltAfterDrain(v) }, "pass --overwrite to replace it"},
+		"not drained":     {func(v *survey, r *Request) { v.workerID, r.Overwrite = "rebuilt", true }, "first run: kubectl regatta leave east"},
+		"uncordoned since": {func(v *survey, r *Request) {
+			rebuiltAfterDrain(v)
+			delete(v.clusters[0].Annotations, regatta.DrainAnnotation)
+			r.Overwrite = true
+		}, "is not drained"},
+		"a Secret of another name": {func(v *survey, r *Request) { underAnotherName(v); r.Overwrite = true },
+			"[secret/east created multikueuecluster/east configured 720h0m0s at https://private]"},
+		"known only by its run": {func(v *survey, r *Request) { underAnotherName(v); v.issued, v.holdsRun, r.Overwrite = nil, true, true },
+			"[secret/east created multikueuecluster/east configured 720h0m0s at https://private]"},
+		"replaced": {func(v *survey, r *Request) { rebuiltAfterDrain(v); r.Overwrite = true },
 			"[secret/east configured multikueuecluster/east configured 720h0m0s at https://public]"},
 		"never under running jobs": {func(v *survey, r *Request) { v.workerID, v.runs, r.Overwrite = "rebuilt", []run{{}}, true }, "the hub has 1 job"},
 		"nor once unregistered":    {func(v *survey, _ *Request) { v.clusters, v.runs = nil, []run{{}} }, "the hub has 1 job"},
 		"back to its jobs": {func(v *survey, _ *Request) { v.clusters, v.runs, v.holdsRun = nil, []run{{}}, true },
 			"[multikueuecluster/east created]"},
-		"an unrelated Secret": {func(v *survey, r *Request) { v.secrets["east"], r.Overwrite = &corev1.Secret{}, true }, "something other than a kubeconfig"},
+		"an unrelated Secret": {func(v *survey, _ *Request) { v.secrets["east"] = &corev1.Secret{} }, "holds no kubeconfig"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			v, r := joined(t)
@@ -108,6 +123,30 @@ func TestDecide(t *testing.T) {
 				t.Errorf("Got %v, want %s", got, c.want)
 			}
 		})
+	}
+}
+
+// underAnotherName makes "east" a worker that was registered by hand, with the Secret "access".
+func underAnotherName(v *survey) {
+	secret := v.secrets["east"]
+	secret.Name, secret.Annotations, v.clusters[0].Annotations = "access", nil, nil
+	v.secrets, v.clusters[0].Spec.ClusterSource.KubeConfig.Location = map[string]*corev1.Secret{"access": secret}, "access"
+}
+
+func TestATakeoverIsUndone(t *testing.T) {
+	v, r := joined(t)
+	underAnotherName(&v)
+	r.Overwrite = true
+	p, err := decide(v, r, noon)
+	if err != nil || !p.rerouted {
+		t.Fatalf("Rerouted is %t, with the error %v", p.rerouted, err)
+	}
+	changes := p.undo(p.cluster.after.(*kueue.MultiKueueCluster), p.secret.after.(*corev1.Secret))
+	if got, want := fmt.Sprint(changed(changes)), "[multikueuecluster/east configured secret/east deleted]"; got != want {
+		t.Fatalf("Got %s, want %s", got, want)
+	}
+	if (change{before: &v.clusters[0], after: changes[0].after}).verb() != "unchanged" {
+		t.Errorf("The cluster is left as %+v", changes[0].after)
 	}
 }
 

@@ -136,13 +136,13 @@ func drainProgress(cluster *kueue.MultiKueueCluster, paused bool) (drained bool,
 	return false, "", nil
 }
 
-// showRuns lists the jobs of all namespaces that run on a worker, the oldest first.
+// showRuns lists the jobs of all namespaces that may be alive on a worker, the oldest first.
 func (e *env) showRuns(ctx context.Context, worker string) error {
 	v, err := e.views()
 	if err != nil {
 		return err
 	}
-	running, err := allJobs(ctx, v, "", views.Query{Cluster: worker, States: []views.State{views.Running}, Ascending: true}, 0)
+	running, err := allJobs(ctx, v, "", views.Query{Cluster: worker, States: []views.State{views.Running, views.Stopping}, Ascending: true}, 0)
 	if err != nil {
 		return viewError(err)
 	}
@@ -152,7 +152,12 @@ func (e *env) showRuns(ctx context.Context, worker string) error {
 	}
 	rows, now := [][]string{{"NAMESPACE", "NAME", "QUEUE", "PRIORITY", "REQUESTS", "RUNNING FOR"}}, time.Now()
 	for _, job := range running.Items {
-		rows = append(rows, []string{job.Namespace, shortName(job), job.Queue, fmt.Sprint(job.Priority), amounts(job.Requests), age(job.Since.Time, now)})
+		ranFor := age(job.Since.Time, now)
+		if job.State == views.Stopping {
+			// Its time is that of the eviction.
+			ranFor = "<stopping>"
+		}
+		rows = append(rows, []string{job.Namespace, shortName(job), job.Queue, fmt.Sprint(job.Priority), amounts(job.Requests), ranFor})
 	}
 	return new(grid).write(e.Out, rows)
 }

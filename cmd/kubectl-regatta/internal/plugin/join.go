@@ -77,7 +77,7 @@ func bothClustersFlags(cmd *cobra.Command) *bothClusters {
 	b, flags := &bothClusters{hubNamespace: hubNamespaceFlag(cmd)}, cmd.Flags()
 	flags.StringVar(&b.kubeconfig, "worker-kubeconfig", "", "A kubeconfig with an administrator's access to the worker")
 	flags.StringVar(&b.context, "worker-context", "", "The context to use in that file, if not its current one")
-	flags.StringVar(&b.namespace, "worker-namespace", "kueue-system", "The namespace of the hub's account on the worker")
+	flags.StringVar(&b.namespace, "worker-namespace", "", "The namespace of the hub's account on the worker; by default where it is, and at first kueue-system")
 	b.dryRun = rehearsalFlag(cmd, "Only print what would change")
 	return b
 }
