@@ -31,6 +31,8 @@ type Spec struct {
 	Env  []string
 	// Log is the file to which its output is appended.
 	Log string
+	// User, if set, is who it runs as.
+	User *syscall.Credential
 	// Crashed, if set, is called when the process exits without having been told to.
 	Crashed func(error)
 }
@@ -56,7 +58,7 @@ func Start(spec Spec) (*Process, error) {
 		return nil, fmt.Errorf("starting %s: %w", spec.Name, err)
 	}
 	p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = spec.Env, log, log
-	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL, Credential: spec.User}
 
 	started := make(chan error)
 	go p.run(started)
