@@ -34,6 +34,10 @@ const JobKindAnnotation = Group + "/job-kind"
 // because its copy was deleted before the hub had read it.
 const ResultAnnotation = Group + "/result"
 
+// SubmitterAnnotation, on a hub's job and its Workload, names the user who queued it. The
+// hub's webhook sets it whatever the request says, and no later write changes it.
+const SubmitterAnnotation = Group + "/submitted-by"
+
 // FlavorsAnnotation, on a Workload, names the only flavor that each resource of
 // each pod set may get, as in {"main":{"cpu":"spot"}}. A hub sets it on its copies.
 const FlavorsAnnotation = Group + "/flavors"

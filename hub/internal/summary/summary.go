@@ -6,6 +6,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
+	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
 	"github.com/regatta-fleet/regatta/hub/internal/race"
 	"github.com/regatta-fleet/regatta/internal/jobs"
 	"github.com/regatta-fleet/regatta/internal/views"
@@ -19,6 +20,7 @@ func Of(wl *kueue.Workload) views.Job {
 		TypeMeta:   views.Kind("QueuedJob"),
 		ObjectMeta: metav1.ObjectMeta{Namespace: wl.Namespace, Name: wl.Name, UID: wl.UID, CreationTimestamp: wl.CreationTimestamp},
 		Object:     ObjectOf(wl),
+		User:       wl.Annotations[regatta.SubmitterAnnotation],
 		Queue:      wl.Spec.QueueName,
 		Priority:   workload.Priority(wl),
 		Requests:   requests(wl),

@@ -140,6 +140,9 @@ func (s situation) copySettings(wl *kueue.Workload) {
 	if s.hasTrees && !workload.IsReserved(wl) {
 		copyLeafLabels(s.job.Object(), wl)
 	}
+	if submitter := s.job.Object().GetAnnotations()[regatta.SubmitterAnnotation]; submitter != "" {
+		metav1.SetMetaDataAnnotation(&wl.ObjectMeta, regatta.SubmitterAnnotation, submitter)
+	}
 	wl.Spec.QueueName = jobs.QueueName(s.job.Object())
 	wl.Spec.MaximumExecutionTimeSeconds = jobs.MaxExecutionSeconds(s.job.Object())
 	if s.priority != nil && s.priority.missing == (notice{}) {

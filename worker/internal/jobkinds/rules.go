@@ -20,6 +20,10 @@ const (
 	validateQueued, validateOthers = "queued-kind.validate.regatta-fleet.io", "other-kind.validate.regatta-fleet.io"
 	// These exist only on a hub that serves Armada's Queues.
 	armadaQueued, armadaOthers = "queued-kind.armada.regatta-fleet.io", "other-kind.armada.regatta-fleet.io"
+
+	submitter = "submitter-kind.mutate.regatta-fleet.io"
+	// This exists only on a hub that keeps a history.
+	witness = "kind.witness.regatta-fleet.io"
 )
 
 // webhookRules has the API server call the job webhooks for each kind that is defined.
@@ -33,6 +37,7 @@ type webhookRules struct {
 func (w *webhookRules) wanted() map[string][]admissionv1.RuleWithOperations {
 	rules := map[string][]admissionv1.RuleWithOperations{
 		mutateQueued: nil, mutateOthers: nil, validateQueued: nil, validateOthers: nil, armadaQueued: nil, armadaOthers: nil,
+		submitter: nil, witness: nil,
 	}
 	add := func(webhook string, resource schema.GroupVersionResource, operations ...admissionv1.OperationType) {
 		rules[webhook] = append(rules[webhook], admissionv1.RuleWithOperations{Operations: operations, Rule: admissionv1.Rule{
@@ -53,6 +58,8 @@ func (w *webhookRules) wanted() map[string][]admissionv1.RuleWithOperations {
 		}
 		add(mutateQueued, resource, admissionv1.Create)
 		add(mutateOthers, resource, admissionv1.Create)
+		add(submitter, resource, admissionv1.Create, admissionv1.Update)
+		add(witness, resource, admissionv1.Update, admissionv1.Delete)
 		add(validateQueued, resource, admissionv1.Create, admissionv1.Update)
 		add(validateOthers, resource, admissionv1.Create, admissionv1.Update)
 	}

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
+	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
 	"github.com/regatta-fleet/regatta/internal/index"
 	"github.com/regatta-fleet/regatta/internal/jobs"
 )
@@ -30,6 +31,13 @@ func (w *webhooks) mutate(ctx context.Context, job, _ jobs.Job) (admission.Respo
 		if err := w.defaultLabel(ctx, defaulted, kueue.WorkloadPriorityClassLabel, defaultClass, &kueue.WorkloadPriorityClass{}); err != nil {
 			return admission.Response{}, err
 		}
+	}
+	if w.isHub {
+		request, err := admission.RequestFromContext(ctx)
+		if err != nil {
+			return admission.Response{}, err
+		}
+		defaulted.SetAnnotations(labels.Merge(defaulted.GetAnnotations(), labels.Set{regatta.SubmitterAnnotation: request.UserInfo.Username}))
 	}
 	var managedBy string
 	if w.isHub && !jobs.FromHub(defaulted) && job.ManagedBy() == "" {

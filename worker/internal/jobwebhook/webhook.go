@@ -37,6 +37,7 @@ func Setup(mgr manager.Manager, cfg *config.Configuration, store *jobstore.Store
 	w := &webhooks{scope: scope, kinds: store.Kinds(), isHub: isHub, deployments: slices.Contains(cfg.Integrations.Frameworks, frameworks.Deployment)}
 	for path, handler := range map[string]admission.HandlerFunc{
 		"/mutate/job":        w.serve(w.mutate, w.mutateOther),
+		"/mutate/submitter":  w.guardSubmitter,
 		"/validate/job":      w.serve(w.validate, w.validateOther),
 		"/validate/unserved": w.refuseUnheld,
 	} {
@@ -87,7 +88,7 @@ func (w *webhooks) serve(answer review, other admission.HandlerFunc) admission.H
 			return admission.Errored(http.StatusBadRequest, err)
 		}
 
-		response, err := answer(ctx, job, old)
+		response, err := answer(admission.NewContextWithRequest(ctx, request), job, old)
 		switch {
 		case err == nil:
 			return response

@@ -87,6 +87,57 @@ webhooks:
     timeoutSeconds: 3
     sideEffects: None
     admissionReviewVersions: [v1]
+
+  # The first webhook stamps a new job with its submitter. These three see each other write
+  # that could set or change that annotation, and so cost an ordinary job no call.
+  - name: submitter-job.mutate.regatta-fleet.io
+    rules:
+      - {apiGroups: [batch], apiVersions: [v1], resources: [jobs], operations: [CREATE, UPDATE]}
+    objectSelector: &names-a-queue
+      matchExpressions:
+        - {key: kueue.x-k8s.io/queue-name, operator: Exists}
+    matchConditions: &could-forge-a-submitter
+      - name: claims-or-changes-a-submitter-or-is-newly-queued
+        expression: >-
+          request.operation == 'CREATE'
+          ? object.metadata.?annotations[?'regatta-fleet.io/submitted-by'].orValue(request.userInfo.username) != request.userInfo.username &&
+          request.userInfo.username != 'system:serviceaccount:kueue-system:regatta-hub'
+          : object.metadata.?annotations[?'regatta-fleet.io/submitted-by'].orValue('') !=
+          oldObject.metadata.?annotations[?'regatta-fleet.io/submitted-by'].orValue('') ||
+          oldObject.metadata.?labels[?'kueue.x-k8s.io/queue-name'].orValue('') == '' &&
+          object.metadata.?labels[?'kueue.x-k8s.io/queue-name'].orValue('') != ''
+    clientConfig:
+      service: {namespace: kueue-system, name: regatta-webhook-service, path: /mutate/submitter}
+    failurePolicy: Fail
+    sideEffects: None
+    admissionReviewVersions: [v1]
+
+  - name: submitter-kind.mutate.regatta-fleet.io
+    objectSelector: *names-a-queue
+    matchConditions: *could-forge-a-submitter
+    clientConfig:
+      service: {namespace: kueue-system, name: regatta-webhook-service, path: /mutate/submitter}
+    failurePolicy: Fail
+    sideEffects: None
+    admissionReviewVersions: [v1]
+
+  - name: submitter-workload.mutate.regatta-fleet.io
+    rules:
+      - {apiGroups: [kueue.x-k8s.io], apiVersions: [v1beta1, v1beta2], resources: [workloads], operations: [CREATE, UPDATE]}
+    matchConditions:
+      # Regatta's own Workloads and copies have their job's submitter.
+      - name: created-or-its-submitter-changed-by-others
+        expression: >-
+          !(request.userInfo.username in
+          ['system:serviceaccount:kueue-system:regatta', 'system:serviceaccount:kueue-system:regatta-hub']) &&
+          (request.operation == 'CREATE' ||
+          object.metadata.?annotations[?'regatta-fleet.io/submitted-by'].orValue('') !=
+          oldObject.metadata.?annotations[?'regatta-fleet.io/submitted-by'].orValue(''))
+    clientConfig:
+      service: {namespace: kueue-system, name: regatta-webhook-service, path: /mutate/submitter}
+    failurePolicy: Fail
+    sideEffects: None
+    admissionReviewVersions: [v1]
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
