@@ -26,7 +26,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-//go:embed regatta/manifests/crds regatta/manifests/options regatta/manifests/rbac regatta/manifests/webhooks
+//go:embed regatta/manifests/crds regatta/manifests/history regatta/manifests/options regatta/manifests/rbac regatta/manifests/webhooks
 var manifests embed.FS
 
 // Versions says which versions of Kueue's API the CRDs serve.
@@ -85,6 +85,11 @@ func RBAC(role Role) ([]client.Object, error) {
 // Like the CRDs, they point at the webhook Service and have no CA bundle yet.
 func Webhooks() ([]client.Object, error) {
 	return read[client.Object]("webhooks/*.yaml")
+}
+
+// History returns what the chart adds on a hub that keeps a history.
+func History() ([]client.Object, error) {
+	return read[client.Object]("history/*.yaml")
 }
 
 // Options returns all that the chart adds on a [Hub] or a [Worker] when every option is switched on.

@@ -18,6 +18,7 @@ import (
 	"github.com/regatta-fleet/regatta/hub/internal/dispatch"
 	"github.com/regatta-fleet/regatta/hub/internal/doctor"
 	"github.com/regatta-fleet/regatta/hub/internal/fleet"
+	"github.com/regatta-fleet/regatta/hub/internal/history"
 	"github.com/regatta-fleet/regatta/hub/internal/renewal"
 	"github.com/regatta-fleet/regatta/hub/internal/routes"
 	"github.com/regatta-fleet/regatta/hub/internal/tenants"
@@ -56,16 +57,21 @@ func Setup(ctx context.Context, mgr manager.Manager, opts Options) error {
 			quotas.Reconsider()
 		},
 	})
+	past, err := history.Setup(mgr, opts.Config)
+	if err != nil {
+		return err
+	}
 	if dispatcher, err = dispatch.Setup(ctx, mgr, opts.Config, opts.Jobs, budgets, workers); err != nil {
 		return err
 	}
+	dispatcher.BeforeRemoval = past.KeepTail
 	if registrar, err = clusters.Setup(mgr, opts.Config, workers, dispatcher); err != nil {
 		return err
 	}
 	if quotas, err = autoquota.Setup(mgr, workers); err != nil {
 		return err
 	}
-	shown := &routes.Hub{Cache: mgr.GetCache(), Dispatcher: dispatcher, Fleet: workers}
+	shown := &routes.Hub{Cache: mgr.GetCache(), Dispatcher: dispatcher, Fleet: workers, History: past}
 	if shown.Armada, err = armada.NewAuthorizer(mgr, opts.Config.Regatta.Tenancy.Armada); err != nil {
 		return err
 	}

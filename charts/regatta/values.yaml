@@ -122,6 +122,38 @@ tenancy:
   kubeslice:
     enabled: false
 
+# On a hub, remembers jobs after their objects are gone (docs/history.md).
+history:
+  enabled: false
+  # SQLite's PersistentVolumeClaim, which stays after an uninstall. It allows one replica,
+  # and the old Pod must stop before a new one starts.
+  volume:
+    size: 10Gi
+    # By default, the cluster's default class. SQLite needs a block device, not NFS.
+    storageClassName: ""
+    # Use this claim, and make none.
+    existingClaim: ""
+    # The group that is given the volume, unless podSecurityContext names one. 0 names none.
+    fsGroup: 65532
+  # A Secret with a URL such as postgres://USER:PASSWORD@HOST/DATABASE. It takes the volume's place.
+  postgresql:
+    secretName: ""
+    secretKey: url
+  # Creates and upgrades the tables.
+  migrate: true
+  # How many of each run's last lines are kept. 0 keeps only its exit code.
+  logLines: 50
+  pruning:
+    enabled: true
+    # How long a job is kept after it has ended: 42 days.
+    maxAge: 1008h
+    # In cron's format, in UTC.
+    schedule: "@hourly"
+    # Jobs deleted in one transaction.
+    batchSize: 1000
+    # A pass that takes longer leaves the rest to the next.
+    timeout: 30m
+
 # Has cert-manager issue the certificate. Otherwise the controller issues its own.
 enableCertManager: false
 certManager:

@@ -40,6 +40,7 @@ func complete(cfg *config.Configuration) {
 	orDefault(&cfg.Namespace, config.DefaultNamespace)
 	completeProcess(cfg)
 	completeQueueing(cfg)
+	completeHistory(&cfg.Regatta.History)
 
 	orDefault(&cfg.MultiKueue.Origin, "multikueue")
 	orDefault(&cfg.MultiKueue.DispatcherName, regatta.HedgedDispatcher)

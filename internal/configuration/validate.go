@@ -31,6 +31,7 @@ func validate(cfg *config.Configuration) error {
 	p.checkFairSharing(cfg)
 	p.checkResources(field.NewPath("resources"), cfg.Resources)
 	p.checkFederation(cfg)
+	p.checkHistory(field.NewPath("regatta", "history"), cfg.Regatta.History)
 	return errors.Join(p...)
 }
 

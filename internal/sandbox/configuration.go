@@ -59,6 +59,9 @@ func (r *Controller) regattaConfiguration(overlay []byte) ([]byte, error) {
 	defaults := configuration.Default()
 	defaults.LeaderElection.LeaderElect = new(false)
 	defaults.Regatta.Kubeconfigs.Directory = r.cluster.sandbox.path(kubeconfigsDir)
+	if r.cluster.Name == hubName {
+		defaults.Regatta.History = config.History{Enabled: true, SQLiteFile: r.cluster.sandbox.path(stateDir, "history.db")}
+	}
 	if r.cluster.sandbox.options.Everything {
 		defaults.Integrations.Frameworks = frameworks.Names()
 		tenancy := &defaults.Regatta.Tenancy

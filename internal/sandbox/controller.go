@@ -88,6 +88,13 @@ func (c *Cluster) AddReplica(ctx context.Context) (*Controller, error) {
 	return c.addController(ctx, first.Program, overlay)
 }
 
+// RedialWebhooks ends the API server's connections to the replicas, so that its next call goes to the oldest that runs.
+func (c *Cluster) RedialWebhooks() {
+	relay := c.webhooks[c.Controller.Program]
+	relay.Cut()
+	relay.Heal()
+}
+
 // Use stops the cluster's controller, and makes that of program [Cluster.Controller] without starting it.
 // It creates whatever of the program's RBAC and webhooks is missing. It removes nothing and leaves the CRDs
 // alone, so the other program's webhooks and conversion go unanswered, as they would on a real cluster.

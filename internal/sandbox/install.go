@@ -88,6 +88,9 @@ func (c *Cluster) regattaManifests() ([]*apiextensionsv1.CustomResourceDefinitio
 	}
 	if !c.sandbox.options.NoControllers {
 		add(charts.Webhooks())
+		if role == charts.Hub {
+			add(charts.History())
+		}
 	}
 	if c.sandbox.options.Everything {
 		add(charts.Options(role))

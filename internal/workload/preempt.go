@@ -19,6 +19,12 @@ func AsksToPreempt(object metav1.Object) bool {
 	return set
 }
 
+// PreemptedOnRequest reports whether wl's present eviction is one that the annotation asked for.
+func PreemptedOnRequest(wl *kueue.Workload) bool {
+	preempted := trueCondition(wl, kueue.WorkloadPreempted)
+	return preempted != nil && preempted.Reason == reasonRequested
+}
+
 // HeedPreempt preempts wl if that is asked, and reports whether it changed the status.
 // Once it has not, the caller removes the annotation. That takes another write, so the
 // condition named receipt keeps the request from evicting a later run in between.

@@ -68,6 +68,7 @@ type Regatta struct {
 
 	Kubeconfigs Kubeconfigs `json:"kubeconfigs,omitzero"`
 	Tenancy     Tenancy     `json:"tenancy,omitzero"`
+	History     History     `json:"history,omitzero"`
 	Views       Views       `json:"views,omitzero"`
 }
 

@@ -29,6 +29,13 @@
 {{- if .Values.views.enabled -}}
   {{- $_ = set $config "visibilityServer" (dict "bindPort" $ports.views) -}}
 {{- end -}}
+{{- with .Values.history -}}
+  {{- $history := pick . "enabled" "migrate" "logLines" "pruning" -}}
+  {{- if .postgresql.secretName -}}
+    {{- $_ = set $history "postgresqlURLFile" "/etc/regatta/history/url" -}}
+  {{- end -}}
+  {{- if .enabled }}{{ $_ = set $config.regatta "history" $history }}{{ end -}}
+{{- end -}}
 
 {{- $_ = unset $config "pprofBindAddress" -}}
 {{- if .Values.profiling.enabled -}}

@@ -37,6 +37,27 @@
   {{- fail "certManager.issuerRef needs enableCertManager" -}}
 {{- end -}}
 
+{{- if ($config.regatta | default dict).history -}}
+  {{- fail "config.regatta.history would have no volume, and be lost with the Pod: use the value history instead" -}}
+{{- end -}}
+{{- with $values.history -}}
+  {{- if and .enabled (ne $values.role "hub") -}}
+    {{- fail "history.enabled belongs on a hub: set role to hub, or turn it off" -}}
+  {{- end -}}
+  {{- if and .enabled (not $values.views.enabled) -}}
+    {{- fail "the history is read through the views: set views.enabled too" -}}
+  {{- end -}}
+  {{- if and (not .enabled) (or .postgresql.secretName .volume.existingClaim) -}}
+    {{- fail "history names a database, but nothing would be recorded there: set history.enabled" -}}
+  {{- end -}}
+  {{- if and .enabled (not .postgresql.secretName) (gt (int $values.replicas) 1) -}}
+    {{- fail "several replicas cannot share SQLite's file, and would lose or corrupt the history: set history.postgresql.secretName, or replicas to 1" -}}
+  {{- end -}}
+  {{- if and .postgresql.secretName .volume.existingClaim -}}
+    {{- fail "the history in history.volume.existingClaim would be left behind, since nothing copies it to PostgreSQL: remove that or history.postgresql.secretName" -}}
+  {{- end -}}
+{{- end -}}
+
 {{- if and $values.podDisruptionBudget.enabled (eq (int $values.replicas) 1) -}}
   {{- fail "podDisruptionBudget.enabled with one replica would block every drain of its node: set replicas to 2" -}}
 {{- end -}}
@@ -61,10 +82,10 @@
   {{- $_ := set $taken (toString $port) $name -}}
 {{- end -}}
 
-{{- $volumes := list "config" "certificate" "token" -}}
+{{- $volumes := list "config" "certificate" "token" "history" -}}
 {{- range $values.extraVolumes -}}
   {{- if has .name $volumes -}}
-    {{- fail (printf "extraVolumes: the name %q is taken; the chart's own are config, certificate and token" .name) -}}
+    {{- fail (printf "extraVolumes: the name %q is taken; the chart's own are config, certificate, history and token" .name) -}}
   {{- end -}}
   {{- $volumes = append $volumes .name -}}
 {{- end -}}

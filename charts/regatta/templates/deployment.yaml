@@ -1,6 +1,8 @@
 {{- $values := .Values }}
 {{- $config := include "regatta.config" . }}
 {{- $automount := $values.serviceAccount.automountServiceAccountToken }}
+{{- $history := $values.history }}
+{{- $sqlite := and $history.enabled (not $history.postgresql.secretName) }}
 apiVersion: v1
 kind: ConfigMap
 metadata:
@@ -16,9 +18,14 @@ metadata:
 spec:
   replicas: {{ $values.replicas }}
   strategy:
+    {{- if $sqlite }}
+    # Two Pods must never have the database's file at once.
+    type: Recreate
+    {{- else }}
     type: RollingUpdate
     # The webhooks fail closed, so the new Pod comes first. On the host's network there may be no port for it.
     rollingUpdate: {maxSurge: 1, maxUnavailable: {{ $values.hostNetwork | ternary 1 0 }}}
+    {{- end }}
   selector:
     matchLabels:
       {{- include "regatta.selector" . | nindent 6 }}
@@ -29,7 +36,11 @@ spec:
       annotations:
         {{- merge (dict "checksum/config" (sha256sum $config)) $values.podAnnotations | toYaml | nindent 8 }}
     spec:
-      {{- include "regatta.podSettings" . | nindent 6 }}
+      {{- $pod := include "regatta.podSettings" . | fromYaml }}
+      {{- if and $sqlite $history.volume.fsGroup }}
+      {{- $_ := set $pod "securityContext" (merge ($pod.securityContext | default dict) (dict "fsGroup" $history.volume.fsGroup)) }}
+      {{- end }}
+      {{- toYaml $pod | nindent 6 }}
       serviceAccountName: {{ include "regatta.account" . | quote }}
       automountServiceAccountToken: {{ $automount }}
       terminationGracePeriodSeconds: {{ int $values.terminationGracePeriodSeconds }}
@@ -59,6 +70,10 @@ spec:
           env:
             # A follower passes calls to views on to the leader, at this address.
             - {name: POD_IP, valueFrom: {fieldRef: {fieldPath: status.podIP}}}
+            {{- if $sqlite }}
+            # SQLite sorts in files, and no other directory can be written.
+            - {name: SQLITE_TMPDIR, value: /var/lib/regatta}
+            {{- end }}
             {{- range $values.env }}
             - {{ toJson . }}
             {{- end }}
@@ -90,6 +105,11 @@ spec:
             {{- if not $automount }}
             - {name: token, mountPath: /var/run/secrets/kubernetes.io/serviceaccount, readOnly: true}
             {{- end }}
+            {{- if $sqlite }}
+            - {name: history, mountPath: /var/lib/regatta}
+            {{- else if $history.enabled }}
+            - {name: history, mountPath: /etc/regatta/history, readOnly: true}
+            {{- end }}
             {{- range $values.extraVolumeMounts }}
             - {{ toJson . }}
             {{- end }}
@@ -106,6 +126,17 @@ spec:
             sources:
               - serviceAccountToken: {path: token}
               - configMap: {name: kube-root-ca.crt}
+        {{- end }}
+        {{- if $sqlite }}
+        - name: history
+          persistentVolumeClaim: {claimName: {{ $history.volume.existingClaim | default (print (include "regatta.fullname" .) "-history") | quote }}}
+        {{- else if $history.enabled }}
+        - name: history
+          secret:
+            secretName: {{ quote $history.postgresql.secretName }}
+            items: [{key: {{ quote $history.postgresql.secretKey }}, path: url}]
+            # Without it the hub has no history, but still dispatches.
+            optional: true
         {{- end }}
         {{- range $values.extraVolumes }}
         - {{ toJson . }}

@@ -11,9 +11,11 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
 	"github.com/regatta-fleet/regatta/hub/internal/race"
 	"github.com/regatta-fleet/regatta/internal/jobs"
 	"github.com/regatta-fleet/regatta/internal/metrics"
@@ -36,6 +38,10 @@ func (d *Dispatcher) send(ctx context.Context, seen *observation, call race.Call
 		ctx = writes.Urgent(ctx)
 	}
 	go func() {
+		if remote, served := seen.removes(call); remote != nil {
+			// The checks that make a deletion safe come after this, so they are as fresh as ever.
+			d.BeforeRemoval(ctx, seen.connections[call.Worker], d.hub, remote, served)
+		}
 		var sighting atomic.Pointer[race.Sighting]
 		err := seen.connections[call.Worker].Do(ctx, func(ctx context.Context, worker client.Client) error {
 			found, err := d.perform(ctx, worker, seen, call)
@@ -56,6 +62,23 @@ func (d *Dispatcher) send(ctx context.Context, seen *observation, call race.Call
 		d.mu.Unlock()
 		d.enqueue(seen.key)
 	}()
+}
+
+// removes returns the job of which call deletes all that is left, if any, and the hub Workload that it served.
+func (o *observation) removes(call race.Call) (jobs.Job, types.UID) {
+	at := slices.IndexFunc(o.Sites, func(site race.Site) bool { return site.Name == call.Worker })
+	if !call.Verb.Deletes() || at < 0 || o.Sites[at].Job == nil {
+		return nil, ""
+	}
+	remote := o.Sites[at].Job
+	left := slices.DeleteFunc(slices.Clone(remote.Parts()), func(part jobs.Object) bool { return part.GetDeletionTimestamp() != nil })
+	if len(left) != 1+len(call.Rest) || !slices.ContainsFunc(left, func(part jobs.Object) bool { return part.GetUID() == call.Object.GetUID() }) {
+		return nil, ""
+	}
+	if o.Hub.ClaimOn(call.Object, o.Workload) == race.Ours {
+		return remote, o.Workload.UID
+	}
+	return remote, types.UID(call.Object.GetAnnotations()[regatta.HubUIDAnnotation])
 }
 
 func (d *Dispatcher) perform(ctx context.Context, worker client.Client, seen *observation, call race.Call) (*race.Sighting, error) {

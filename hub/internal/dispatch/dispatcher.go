@@ -37,6 +37,10 @@ const afterConflict = time.Second
 
 // Dispatcher reconciles Workload names: the hub's Workload and all its copies.
 type Dispatcher struct {
+	// BeforeRemoval is given a worker's copy of a job just before that is deleted, and the UID of
+	// the hub Workload that it served. It may take a moment, which holds up no other job's call.
+	BeforeRemoval func(ctx context.Context, worker *fleet.Connection, hub race.Hub, remote jobs.Job, workload types.UID)
+
 	// client's reads wait for this process's own writes. cache's never wait, and
 	// uncached's go to the API server.
 	client          client.Client

@@ -19,6 +19,7 @@ import (
 	"github.com/regatta-fleet/regatta/hub/internal/dispatch"
 	"github.com/regatta-fleet/regatta/hub/internal/doctor"
 	"github.com/regatta-fleet/regatta/hub/internal/fleet"
+	"github.com/regatta-fleet/regatta/hub/internal/history"
 	"github.com/regatta-fleet/regatta/internal/aggregated"
 	"github.com/regatta-fleet/regatta/internal/views"
 	"github.com/regatta-fleet/regatta/worker"
@@ -34,6 +35,7 @@ type Hub struct {
 	Fleet      *fleet.Fleet
 	Armada     *armada.Authorizer
 	Doctor     *doctor.Doctor
+	History    *history.History
 }
 
 // Setup adds the routes to server.
@@ -51,6 +53,12 @@ func Setup(server *aggregated.Server, h *Hub) {
 	server.Handle(namespaced(aggregated.Get, "queuedjobs", "QueuedJob"), aggregated.JSON(h.job))
 	server.Handle(namespaced(aggregated.Get, "queuedjobs/why", "Why"), aggregated.JSON(h.why))
 	server.Handle(namespaced(aggregated.Get, "queuedjobs/log", "QueuedJob"), aggregated.Text(h.log))
+
+	server.Handle(namespaced(aggregated.List, "history", "QueuedJob"), aggregated.JSON(h.history))
+	server.Handle(namespaced(aggregated.Get, "history", "Record"), aggregated.JSON(h.record))
+	server.Handle(namespaced(aggregated.List, "usage", "Usage"), aggregated.JSON(h.usage))
+	server.Handle(namespaced(aggregated.List, "recording", "Recording"), aggregated.JSON(h.recording))
+	server.Handle(fleetWide("audit", "Entry"), aggregated.JSON(h.audit))
 }
 
 // RequireWatch returns a Forbidden error unless the caller may see the jobs of a ClusterQueue.

@@ -19,8 +19,11 @@ metadata:
     rbac.kueue.x-k8s.io/batch-admin: "true"
 rules:
   - apiGroups: [views.regatta-fleet.io]
-    resources: [queuedjobs]
+    resources: [history, queuedjobs]
     verbs: [get, list]
+  - apiGroups: [views.regatta-fleet.io]
+    resources: [recording, usage]
+    verbs: [list]
   - apiGroups: [views.regatta-fleet.io]
     resources: [queuedjobs/log, queuedjobs/why]
     verbs: [get]
@@ -37,7 +40,7 @@ metadata:
     rbac.kueue.x-k8s.io/batch-admin: "true"
 rules:
   - apiGroups: [views.regatta-fleet.io]
-    resources: [backlogs, findings, workers]
+    resources: [audit, backlogs, findings, workers]
     verbs: [list]
   - apiGroups: [visibility.kueue.x-k8s.io]
     resources: [clusterqueues/pendingworkloads]
