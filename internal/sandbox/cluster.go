@@ -43,10 +43,12 @@ type Cluster struct {
 	sandbox    *Sandbox
 	authority  *pki.Authority
 	adminToken string
-	apiPort    *loopback.Port
-	apiServer  *process.Process
-	client     client.Client
-	http       *http.Client
+	// managerToken is kube-controller-manager's.
+	managerToken string
+	apiPort      *loopback.Port
+	apiServer    *process.Process
+	client       client.Client
+	http         *http.Client
 	// webhooks stand in for the Service in front of each program's replicas.
 	webhooks map[Program]*loopback.Relay
 	// views does so for Regatta's APIServices, which apis names.
@@ -62,14 +64,15 @@ func newCluster(s *Sandbox, name string) *Cluster {
 	transport := &http.Transport{TLSClientConfig: &tls.Config{RootCAs: authority.Pool()}}
 	s.onStop(transport.CloseIdleConnections)
 	return &Cluster{
-		Name:       name,
-		Kubeconfig: s.path(name + ".kubeconfig"),
-		sandbox:    s,
-		webhooks:   map[Program]*loopback.Relay{},
-		replicas:   map[Program][]*Controller{},
-		authority:  authority,
-		adminToken: rand.Text(),
-		http:       &http.Client{Transport: transport, Timeout: requestTimeout},
+		Name:         name,
+		Kubeconfig:   s.path(name + ".kubeconfig"),
+		sandbox:      s,
+		webhooks:     map[Program]*loopback.Relay{},
+		replicas:     map[Program][]*Controller{},
+		authority:    authority,
+		adminToken:   rand.Text(),
+		managerToken: rand.Text(),
+		http:         &http.Client{Transport: transport, Timeout: requestTimeout},
 	}
 }
 

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -83,7 +84,8 @@ func (c *Cluster) credentialFlags(files *stash) []string {
 	ca, signingKey := files.put("ca.crt", c.authority.Cert), files.put("service-accounts.key", pki.NewSigningKey())
 	return []string{
 		"--authorization-mode=RBAC", "--anonymous-auth=false", "--client-ca-file=" + ca,
-		"--token-auth-file=" + files.put("tokens.csv", fmt.Appendf(nil, "%s,admin,%s,system:masters\n", c.adminToken, rand.Text())),
+		"--token-auth-file=" + files.put("tokens.csv", fmt.Appendf(nil,
+			"%s,admin,%s,system:masters\n%s,system:kube-controller-manager,%s,system:masters\n", c.adminToken, rand.Text(), c.managerToken, rand.Text())),
 		"--service-account-issuer=" + "https://" + c.apiPort.Address(),
 		"--service-account-key-file=" + signingKey, "--service-account-signing-key-file=" + signingKey,
 		"--kubelet-preferred-address-types=InternalIP", "--kubelet-certificate-authority=" + ca,
@@ -116,7 +118,14 @@ func (c *Cluster) connect() error {
 
 func (c *Cluster) startControllerManager(ctx context.Context) error {
 	keys := c.stash(programs.APIServer).dir
-	manager, err := c.run(programs.ControllerManager, append(c.clientFlags(),
+	// Under its own name, what the garbage collector does is not taken for the administrator's doing.
+	files := c.stash(programs.ControllerManager)
+	kubeconfig, err := c.kubeconfig(c.apiPort.Address(), c.managerToken)
+	path := files.put("kubeconfig", kubeconfig)
+	if err := errors.Join(err, files.err); err != nil {
+		return err
+	}
+	manager, err := c.run(programs.ControllerManager, append(clientFlags(path),
 		"--service-account-private-key-file="+filepath.Join(keys, "service-accounts.key"), "--root-ca-file="+filepath.Join(keys, "ca.crt"),
 		"--secure-port=0", "--controllers="+strings.Join(builtInControllers, ",")))
 	if err != nil {
@@ -132,7 +141,7 @@ func (c *Cluster) startScheduler(ctx context.Context) error {
 		return err
 	}
 	files := c.stash(programs.Scheduler)
-	args := append(c.clientFlags(), c.servingFlags(files, port)...)
+	args := append(clientFlags(c.Kubeconfig), c.servingFlags(files, port)...)
 	if files.err != nil {
 		return files.err
 	}
@@ -143,8 +152,8 @@ func (c *Cluster) startScheduler(ctx context.Context) error {
 	return scheduler.Await(ctx, c.answers("https://"+port.Address()+"/readyz"))
 }
 
-func (c *Cluster) clientFlags() []string {
-	return []string{"--kubeconfig=" + c.Kubeconfig, "--leader-elect=false", "--kube-api-qps=1000", "--kube-api-burst=2000", "--profiling=false"}
+func clientFlags(kubeconfig string) []string {
+	return []string{"--kubeconfig=" + kubeconfig, "--leader-elect=false", "--kube-api-qps=1000", "--kube-api-burst=2000", "--profiling=false"}
 }
 
 func (c *Cluster) run(program string, args []string) (*process.Process, error) {
