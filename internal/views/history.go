@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -166,6 +167,11 @@ type Usage struct {
 	Runs  int    `json:"runs"`
 	// Hours is each resource's request times the hours that it was held. Bytes count as GiB.
 	Hours map[corev1.ResourceName]float64 `json:"hours"`
+}
+
+// CountsBytes reports whether a resource is measured in bytes, and so its [Usage] in GiB.
+func CountsBytes(resource corev1.ResourceName) bool {
+	return resource == corev1.ResourceMemory || resource == corev1.ResourceEphemeralStorage || strings.HasPrefix(string(resource), corev1.ResourceHugePagesPrefix)
 }
 
 // Values returns q as a URL's parameters.

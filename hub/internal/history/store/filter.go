@@ -92,7 +92,13 @@ func (f *filter) match(q views.Query) {
 	f.equal("submitter", q.User)
 	if q.Search != "" {
 		// Names are in lower case. Only SQLite's LIKE would ignore the difference.
-		f.add("name LIKE " + f.arg("%"+likeEscapes.Replace(name(strings.ToLower(q.Search)))+"%") + ` ESCAPE '\'`)
+		text := name(strings.ToLower(q.Search))
+		if escaped := likeEscapes.Replace(text); escaped != text {
+			f.add("name LIKE " + f.arg("%"+escaped+"%") + ` ESCAPE '\'`)
+		} else {
+			// SQLite would read the escape character again for each row.
+			f.add("name LIKE " + f.arg("%"+text+"%"))
+		}
 	}
 	if len(q.States) > 0 {
 		oneOf(f, "state", q.States)

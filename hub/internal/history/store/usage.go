@@ -6,7 +6,6 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -73,7 +72,7 @@ func add(sum *views.Usage, encoded []byte, runs, seconds int) error {
 	sum.Runs += runs
 	for resource, quantity := range requests {
 		amount := quantity.AsApproximateFloat64()
-		if resource == corev1.ResourceMemory || resource == corev1.ResourceEphemeralStorage || strings.HasPrefix(string(resource), corev1.ResourceHugePagesPrefix) {
+		if views.CountsBytes(resource) {
 			amount /= 1 << 30
 		}
 		sum.Hours[resource] += amount * float64(seconds) / 3600
