@@ -122,11 +122,18 @@ func (f *jobFilter) query(now time.Time) (views.Query, error) {
 
 // allJobs reads page after page, until it has limit jobs or, if that is zero, all.
 func allJobs(ctx context.Context, v *views.Client, namespace string, q views.Query, limit int) (*views.JobList, error) {
+	return allPages(ctx, v.Jobs, namespace, q, limit)
+}
+
+// jobView is a view that lists jobs.
+type jobView func(ctx context.Context, namespace string, q views.Query) (*views.JobList, error)
+
+func allPages(ctx context.Context, view jobView, namespace string, q views.Query, limit int) (*views.JobList, error) {
 	var all []views.Job
 	// A job that arrives between two pages pushes another onto both.
 	seen := map[types.UID]bool{}
 	for {
-		page, err := v.Jobs(ctx, namespace, q)
+		page, err := view(ctx, namespace, q)
 		if err != nil {
 			return nil, err
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/regatta-fleet/regatta/internal/views"
 )
@@ -38,7 +39,7 @@ func logsCommand(e *env) *cobra.Command {
 			}
 			job, member, err := f.find(cmd.Context(), args[0])
 			if err != nil {
-				return err
+				return f.keptLog(cmd.Context(), args[0], nil, options, err)
 			}
 			options.Pod = cmp.Or(options.Pod, member)
 			if options.Follow {
@@ -48,7 +49,11 @@ func logsCommand(e *env) *cobra.Command {
 			}
 			log, err := f.views.Log(cmd.Context(), job.Namespace, job.Name, options)
 			if err != nil {
-				return fmt.Errorf("%s: %w", targetOf(job), viewError(err))
+				cause := fmt.Errorf("%s: %w", targetOf(job), viewError(err))
+				if apierrors.IsResourceExpired(err) || job.State.Final() && apierrors.IsServiceUnavailable(err) {
+					return f.keptLog(cmd.Context(), args[0], &job, options, cause)
+				}
+				return cause
 			}
 			defer log.Close()
 			// A log is passed on byte for byte, colours included, as by kubectl logs.

@@ -47,6 +47,7 @@ func rootCommand(e *env) *cobra.Command {
 	)
 	root.AddCommand(
 		clustersCommand(e), queuesCommand(e), jobsCommand(e), whyCommand(e), logsCommand(e),
+		historyCommand(e), usageCommand(e), auditCommand(e),
 		cancelCommand(e), reprioritizeCommand(e), preemptCommand(e),
 		cordonCommand(e), uncordonCommand(e), drainCommand(e), declareGoneCommand(e), pauseCommand(e), resumeCommand(e),
 	)
