@@ -94,6 +94,13 @@ func kueueChart(t *testing.T) string {
 	return dir
 }
 
+// installWithoutPods installs Regatta as the guide says, but with Job as its only kind.
+func (m migrant) installWithoutPods() {
+	m.t.Helper()
+	m.must(os.WriteFile(filepath.Join(m.dir, "jobs-only.yaml"), []byte(kueueSettings), 0o600))
+	m.run("overrides='--set-file config=jobs-only.yaml'\n" + m.commands(installRegatta))
+}
+
 func (m migrant) awaitReady(deployment string) {
 	m.t.Helper()
 	harness.Eventually(m.t, deployment+" is ready on "+m.Name, func() error {

@@ -106,7 +106,7 @@ func awaitRelease(t *testing.T, c *harness.Cluster, name string) {
 
 // TestExtendedMigrationOfOneCluster runs every command of docs/migrating-from-kueue.md as it is written, with a job running throughout.
 func TestExtendedMigrationOfOneCluster(t *testing.T) {
-	s, all := migrants(t, sandbox.Options{Workers: 1, Standalone: true}, "batch/job, pod")
+	s, all := migrants(t, sandbox.Options{Workers: 1, Standalone: true}, "batch/job, pod, statefulset")
 	m, c := all[0], all[0].Cluster
 	c.Queue(harness.MainQueue, 3)
 	c.Create(plainPod(s, "unserved", inMainQueue()))
@@ -126,7 +126,7 @@ func TestExtendedMigrationOfOneCluster(t *testing.T) {
 	before := m.inventory(everything, "resourceVersion")
 	mentions(t, m.fail(m.commands(readPreflight)),
 		"storedVersions of workloads", "Have Helm keep 11 CRDs", "Delete MutatingWebhookConfiguration kueue-", "Delete APIService v1beta2.visibility", "conversion of workloads",
-		"waitForPodsReady", `integrations.frameworks["pod"] has no effect`, "Regatta is not installed", "Pod "+s.Namespace+"/unserved")
+		"waitForPodsReady", `integrations.frameworks["statefulset"] has no effect`, "Regatta is not installed")
 	jobHas(t, "the cluster after a preflight", m.inventory(everything, "resourceVersion"), before)
 
 	m.follow(rewriteObjects)
@@ -140,7 +140,7 @@ func TestExtendedMigrationOfOneCluster(t *testing.T) {
 	m.follow(installRegatta, backOut)
 	jobHas(t, "the webhooks after backing out", m.inventory(hookKinds, "uid"), kueuesHooks)
 
-	m.follow(installRegatta)
+	m.installWithoutPods()
 	m.awaitReady("regatta")
 	inLine(t, c, "x-fourth")
 	hooks := m.inventory(hookKinds, "name")
@@ -247,6 +247,14 @@ func TestExtendedMigrationOfAFleet(t *testing.T) {
 	waitsOnWorkers("racing")
 	inLine(t, hub.Cluster, "z-second", "y-third", "x-fourth")
 
+	moved.Queue("own", 1)
+	moved.Create(plainPod(s, "served", map[string]string{kueue.QueueLabel: "own"}))
+	moved.await("Running", "kubectl -n "+s.Namespace+" get pod served -o 'jsonpath={.status.phase}'")
+	servedPod := func() []any {
+		pod := harness.Await[corev1.Pod](moved.Cluster, "served")
+		return []any{pod.UID, pod.Status.Phase, pod.DeletionTimestamp, moved.Admitted("served").UID}
+	}
+	underKueue := servedPod()
 	moved.follow(installRegatta, takeOver)
 	makeRoom(s.Workers[0], "racing")
 	waitsOnWorkers("z-second")
@@ -261,7 +269,7 @@ func TestExtendedMigrationOfAFleet(t *testing.T) {
 	}
 
 	mentions(t, hub.fail(hub.commands(readPreflight)), "role=hub", "multiKueue.dispatcherName")
-	hub.follow(installRegatta)
+	hub.installWithoutPods()
 	mentions(t, hub.fail(hub.commands(takeOver)), "Pod "+s.Namespace+"/unserved")
 	untouched := unservedCopies()
 	hub.run("regatta takeover --force")
@@ -290,6 +298,7 @@ func TestExtendedMigrationOfAFleet(t *testing.T) {
 		}
 	}
 	makeRoom(s.Workers[1], "x-fourth")
+	jobHas(t, "the Pod that Regatta took over", servedPod(), underKueue)
 	moved.follow(handBack)
 
 	// Regatta reserved the quota of these two, and placed them.

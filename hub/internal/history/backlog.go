@@ -79,10 +79,11 @@ func (b *backlog) oldest(n int) (changes []store.Change, stored func(now time.Ti
 	}
 }
 
-func (b *backlog) has(uid types.UID) bool {
+// describes reports whether word of that job's state is waiting, and not only a log or an act.
+func (b *backlog) describes(uid types.UID) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return b.waiting[uid] != nil
+	return b.waiting[uid] != nil && b.waiting[uid].Job != nil
 }
 
 // depth returns how many changes wait, and since when.

@@ -55,13 +55,16 @@ func (r *recorder) catchUp(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	r.note(nil)
+	if r.failure.Load() == &errNotYet {
+		// After any other failure, only a write shows that it works again.
+		r.note(nil)
+	}
 	now := time.Now()
 	workloads, err := from.list(ctx)
 	if err != nil {
 		return err
 	}
-	for page := range slices.Chunk(workloads, batchSize) {
+	for page := range slices.Chunk(workloads, r.pace) {
 		var batch store.Batch
 		for i := range page {
 			wl := &page[i]
@@ -69,7 +72,7 @@ func (r *recorder) catchUp(ctx context.Context) (err error) {
 			if delete(stored, wl.UID); version == wl.ResourceVersion && !everything {
 				continue
 			}
-			if change, wanted := from.describe(ctx, facts.Sighting{Workload: wl, Now: now}); wanted {
+			if change, wanted := from.describe(ctx, facts.Sighting{Workload: wl, Now: now}); wanted || version != "" {
 				batch.Changes = append(batch.Changes, change)
 			}
 		}
@@ -88,7 +91,11 @@ func (r *recorder) storeBehindBacklog(ctx context.Context, batch store.Batch) er
 	if err := r.flush(ctx); err != nil {
 		return err
 	}
-	return r.write(ctx, batch)
+	if err := r.write(ctx, batch); err != nil {
+		return err
+	}
+	r.note(nil)
+	return nil
 }
 
 // vanish closes the records of Workloads that went while nobody was recording.
@@ -99,11 +106,11 @@ func (r *recorder) vanish(ctx context.Context, missing map[types.UID]string) err
 	}
 	var uids []types.UID
 	for uid := range missing {
-		if !r.backlog.has(uid) {
+		if !r.backlog.describes(uid) {
 			uids = append(uids, uid)
 		}
 	}
-	for page := range slices.Chunk(uids, batchSize) {
+	for page := range slices.Chunk(uids, r.pace) {
 		limited, cancel := context.WithTimeout(ctx, writeTimeout)
 		lost, err := r.db.Vanish(limited, page, time.Now())
 		if cancel(); err != nil {

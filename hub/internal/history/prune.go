@@ -16,7 +16,8 @@ func (h *History) prune(ctx context.Context) error {
 	}
 	// A date that never comes, such as 30 February, has no next time.
 	for next := schedule.Next(time.Now()); !next.IsZero() && sleep(ctx, time.Until(next)); next = schedule.Next(time.Now()) {
-		if h.recorder.failure.Load() != nil {
+		// A database that refuses writes may be full, and need this most.
+		if !h.recorder.prepared.Load() {
 			continue
 		}
 		if err := h.tend(ctx); err != nil && ctx.Err() == nil {

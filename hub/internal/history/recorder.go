@@ -53,6 +53,10 @@ type recorder struct {
 
 	// failure is nil while the database works.
 	failure atomic.Pointer[error]
+	// prepared says that it had this release's tables when last asked.
+	prepared atomic.Bool
+	// pace is how many changes share a transaction. It falls where each statement takes long.
+	pace int
 
 	mu sync.Mutex
 	// unreported counts the drops that the database has not been told of, besides those in reporting.
@@ -63,7 +67,7 @@ type recorder struct {
 var errNotYet = errors.New("the hub has yet to connect to it")
 
 func newRecorder(db database, migrate bool, log logr.Logger) *recorder {
-	r := &recorder{db: db, migrate: migrate, log: log, backlog: backlog{limit: backlogBytes}, wake: make(chan struct{}, 1)}
+	r := &recorder{db: db, migrate: migrate, log: log, backlog: backlog{limit: backlogBytes}, wake: make(chan struct{}, 1), pace: batchSize}
 	r.failure.Store(&errNotYet)
 	return r
 }
@@ -123,7 +127,8 @@ func (r *recorder) work(ctx context.Context) error {
 	if r.failure.Load() != nil {
 		ctx, cancel := context.WithTimeout(ctx, prepareTimeout)
 		defer cancel()
-		if err := r.db.Prepare(ctx, r.migrate); err != nil {
+		err := r.db.Prepare(ctx, r.migrate)
+		if r.prepared.Store(err == nil); err != nil {
 			return err
 		}
 		// It may have come back from a backup, or empty.
@@ -149,8 +154,9 @@ func (r *recorder) note(err error) {
 
 // flush stores all that waits now. What comes meanwhile has left a nudge.
 func (r *recorder) flush(ctx context.Context) error {
-	for left, _ := r.backlog.depth(); ; left -= batchSize {
-		changes, stored := r.backlog.oldest(min(max(left, 0), batchSize))
+	for left, _ := r.backlog.depth(); ; {
+		changes, stored := r.backlog.oldest(min(left, r.pace))
+		left -= len(changes)
 		batch := store.Batch{Changes: changes, Losses: r.losses()}
 		if len(batch.Changes)+len(batch.Losses) == 0 {
 			return nil
@@ -168,7 +174,15 @@ func (r *recorder) flush(ctx context.Context) error {
 func (r *recorder) write(ctx context.Context, batch store.Batch) error {
 	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
 	defer cancel()
-	return r.db.Write(ctx, batch)
+	began := time.Now()
+	err := r.db.Write(ctx, batch)
+	switch took := time.Since(began); {
+	case took > writeTimeout/2:
+		r.pace = max(1, r.pace/4)
+	case err == nil && took < writeTimeout/8:
+		r.pace = min(batchSize, 2*r.pace)
+	}
+	return err
 }
 
 // losses returns the same ones until they are stored, since a write that failed may yet have landed.

@@ -31,11 +31,15 @@ type unreliable struct {
 	// down refuses writes, hung keeps them until their deadline, and mute loses their answers.
 	down, hung, mute atomic.Bool
 	writes           atomic.Int32
+	// perChange is how long each takes to store.
+	perChange atomic.Int64
 }
 
 func (u *unreliable) Write(ctx context.Context, batch store.Batch) error {
 	u.writes.Add(1)
 	switch {
+	case u.perChange.Load() > 0 && !sleep(ctx, time.Duration(u.perChange.Load()*int64(len(batch.Changes)))):
+		return ctx.Err()
 	case u.down.Load():
 		return errors.New("it is down")
 	case u.hung.Load():
@@ -239,4 +243,25 @@ func TestAHistoryThatIsOffSaysHowToGetOne(t *testing.T) {
 	if recording := h.Recording(t.Context()); recording.State != views.RecordingOff || !strings.Contains(fmt.Sprint(err), "history.enabled") {
 		t.Errorf("It is %+v, and reading gives %v", recording, err)
 	}
+}
+
+func TestADistantDatabaseGetsSmallerBatches(t *testing.T) {
+	inRig(t, func(r *rig) {
+		r.db.perChange.Store(int64(time.Second))
+		for n := range batchSize {
+			r.see(newWorkload(n, true), true)
+		}
+		r.pass(time.Hour)
+		r.expect("Afterwards", []any{r.stands(), r.states()}, []any{"Current, 0 dropped", map[views.State]int{views.Succeeded: batchSize}})
+	})
+}
+
+func TestADatabaseThatOnlyReadsIsReportedOnce(t *testing.T) {
+	inRig(t, func(r *rig) {
+		r.db.down.Store(true)
+		r.workloads.Store(&[]kueue.Workload{newWorkload(0, false)})
+		r.recorder.recheck()
+		r.pass(time.Minute)
+		r.expect("The lines logged, and whether it may be pruned", []any{r.logged.Load(), r.recorder.prepared.Load()}, []any{int32(1), true})
+	})
 }

@@ -108,7 +108,7 @@ func (l *listener) keep(ctx context.Context, run ending) {
 			l.recorder.drop(metrics.HistoryNoLog)
 		}
 		if tail.Pod != "" {
-			tail.Run, tail.At = int64(jobs.Attempt(remote.Object())), time.Now()
+			tail.Namespace, tail.Run, tail.At = remote.Object().GetNamespace(), int64(jobs.Attempt(remote.Object())), time.Now()
 			l.recorder.add(store.Change{UID: run.workload, Tails: []store.Tail{tail}}, false)
 		}
 	}()

@@ -3,6 +3,7 @@ package history
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"sync"
 	"time"
 
@@ -19,6 +20,8 @@ const (
 	wishLife = 30 * time.Second
 	// mostWishes bounds each of the witness's two generations.
 	mostWishes = 50_000
+	// longestName bounds what one request has it remember.
+	longestName = 512
 )
 
 // witness is a webhook that allows everything, and remembers who asked for what.
@@ -40,7 +43,7 @@ type asker struct {
 func (w *witness) Handle(_ context.Context, request admission.Request) admission.Response {
 	before, after := target(request, request.OldObject.Raw), target(request, request.Object.Raw)
 	if !ptr.Deref(request.DryRun, false) && before != nil && (after != nil || request.Operation == admissionv1.Delete) {
-		w.remember(facts.WishesOf(before, after), asker{request.UserInfo.Username, time.Now()})
+		w.remember(facts.WishesOf(before, after), asker{fmt.Sprintf("%.*s", longestName, request.UserInfo.Username), time.Now()})
 	}
 	return admission.Allowed("")
 }
@@ -48,7 +51,7 @@ func (w *witness) Handle(_ context.Context, request admission.Request) admission
 // target returns nil if there is no object, or none that can be read.
 func target(request admission.Request, raw []byte) *facts.Target {
 	var t facts.Target
-	if json.Unmarshal(raw, &t) != nil || t.UID == "" {
+	if json.Unmarshal(raw, &t) != nil || t.UID == "" || len(t.UID)+len(t.ResourceVersion) > longestName {
 		return nil
 	}
 	if request.Kind.Group == kueue.Group && request.Kind.Kind == "Workload" {

@@ -140,7 +140,9 @@ func (s situation) copySettings(wl *kueue.Workload) {
 	if s.hasTrees && !workload.IsReserved(wl) {
 		copyLeafLabels(s.job.Object(), wl)
 	}
-	if submitter := s.job.Object().GetAnnotations()[regatta.SubmitterAnnotation]; submitter != "" {
+	// No webhook guards the annotation of a job without a queue, or a write to a job's status.
+	if submitter := s.job.Object().GetAnnotations()[regatta.SubmitterAnnotation]; submitter != "" && wl.Spec.QueueName == "" &&
+		(wl.UID == "" || jobs.QueueName(s.job.Object()) != "") {
 		metav1.SetMetaDataAnnotation(&wl.ObjectMeta, regatta.SubmitterAnnotation, submitter)
 	}
 	wl.Spec.QueueName = jobs.QueueName(s.job.Object())

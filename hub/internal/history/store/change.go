@@ -51,6 +51,8 @@ type Run struct {
 
 // Tail is what a run's Pods last showed.
 type Tail struct {
+	// Namespace is where they were. A worker's tenant can claim any job's UID, but not its namespace.
+	Namespace      string
 	Run            int64
 	At             time.Time
 	Pod, Container string

@@ -19,7 +19,7 @@ const (
 
 const selectRuns = `
 SELECT cluster, started, ended, reason, message, requests, COALESCE(pod, ''), COALESCE(container, ''), exit_code, COALESCE(log, '')
-FROM runs LEFT JOIN tails ON tails.job = runs.job AND tails.number = runs.number
+FROM runs LEFT JOIN tails ON tails.job = runs.job AND tails.number = runs.number AND tails.namespace = $3
 WHERE runs.job = $1 ORDER BY started DESC, runs.number DESC LIMIT $2`
 
 const selectEntries = `
@@ -38,7 +38,7 @@ func (s *Store) Record(ctx context.Context, scope Scope, uid types.UID) (*views.
 	if record == nil || err != nil {
 		return nil, err
 	}
-	if record.Runs, err = s.runs(ctx, record.UID); err != nil {
+	if record.Runs, err = s.runs(ctx, record.UID, record.Namespace); err != nil {
 		return nil, err
 	}
 	record.Timeline, err = s.entries(ctx, record.UID, 0, mostEntries)
@@ -46,8 +46,8 @@ func (s *Store) Record(ctx context.Context, scope Scope, uid types.UID) (*views.
 	return record, err
 }
 
-func (s *Store) runs(ctx context.Context, job types.UID) (runs []views.Run, err error) {
-	err = s.read(ctx, selectRuns, []any{string(job), mostRuns}, func(rows *sql.Rows) error {
+func (s *Store) runs(ctx context.Context, job types.UID, namespace string) (runs []views.Run, err error) {
+	err = s.read(ctx, selectRuns, []any{string(job), mostRuns, namespace}, func(rows *sql.Rows) error {
 		var (
 			run            views.Run
 			started, ended int64

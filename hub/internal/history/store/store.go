@@ -3,7 +3,7 @@
 // Start at [Store.Write] and [Store.Jobs]. Callers can rely on three things:
 //   - Writing a [Batch] twice, or after a newer one, changes nothing.
 //   - No text that a job holds can make a write fail.
-//   - No error has any part of the database's URL in it.
+//   - No error has the database's password in it.
 package store
 
 import (

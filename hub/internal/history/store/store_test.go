@@ -171,9 +171,10 @@ func testRecord(r rig) {
 	second, third := entry("z", 1, views.JobReserved, ""), entry("y", 1, views.JobStarted, "")
 	third.Seen = third.Seen.Add(1)
 	change.Entries = []Entry{third, second, entry("x", 0, views.JobSubmitted, "ann")}
-	r.write(Change{UID: "a", Tails: []Tail{{Run: 2, At: hour(3).Time, Pod: "a-1", Container: "main", ExitCode: new(int32(7)), Log: "last\n"}}})
+	r.write(Change{UID: "a", Tails: []Tail{{Namespace: "lab", Run: 2, At: hour(3).Time, Pod: "a-1", Container: "main", ExitCode: new(int32(7)), Log: "last\n"}}})
 	r.write(change)
 	r.write(change, change)
+	r.write(Change{UID: "a", Tails: []Tail{{Namespace: "shop", Run: 2, At: hour(4).Time, Log: "forged"}}})
 
 	last := change.Runs[1].Run
 	last.Pod, last.Container, last.ExitCode, last.Log = "a-1", "main", new(int32(7)), "last\n"
@@ -369,7 +370,7 @@ func testVanish(r rig) {
 func testPrune(r rig) {
 	whole := func(name string, state views.State, at int) Change {
 		c := job(name, state, at).run(1, "east", 0, 1, "Preempted")
-		c.Tails, c.Entries = []Tail{{Run: 1, At: hour(1).Time, Log: "kept"}}, []Entry{entry("1", 0, views.JobSubmitted, "ann")}
+		c.Tails, c.Entries = []Tail{{Namespace: "lab", Run: 1, At: hour(1).Time, Log: "kept"}}, []Entry{entry("1", 0, views.JobSubmitted, "ann")}
 		return c
 	}
 	for i := range 7 {
@@ -394,7 +395,7 @@ func testPrune(r rig) {
 func testText(r rig) {
 	odd := "a\x00b\xff" + strings.Repeat("é", 40_000)
 	change := job("a", views.Failed, 1, func(j *Job) { j.User, j.Message, j.Queue = odd, odd, odd }).run(1, odd, 0, 1, odd)
-	change.Tails = []Tail{{Run: 1, At: time.Now(), Pod: odd, Log: odd + "\x00end"}}
+	change.Tails = []Tail{{Namespace: "lab", Run: 1, At: time.Now(), Pod: odd, Log: odd + "\x00end"}}
 	change.Entries = []Entry{entry(odd, 1, views.JobFailed, odd)}
 	r.write(change)
 	record := r.record("a")

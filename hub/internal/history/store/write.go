@@ -40,8 +40,8 @@ UPDATE runs SET ended = CASE WHEN started > $3 THEN started ELSE $3 END, reason 
 WHERE job = $1 AND number <> $2 AND ended + 0 = 0`
 
 const putTail = `
-INSERT INTO tails (job, number, at, pod, container, exit_code, log) VALUES ($1, $2, $3, $4, $5, $6, $7)
-ON CONFLICT (job, number) DO UPDATE SET
+INSERT INTO tails (job, number, at, pod, container, exit_code, log, namespace) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+ON CONFLICT (job, number, namespace) DO UPDATE SET
 	at = excluded.at, pod = excluded.pod, container = excluded.container, exit_code = excluded.exit_code, log = excluded.log
 WHERE excluded.at >= tails.at`
 
@@ -60,7 +60,7 @@ func (s *Store) Write(ctx context.Context, batch Batch) error {
 			}
 			for _, tail := range change.Tails {
 				log := storable(tail.Log[max(0, len(tail.Log)-MaxLogBytes):], MaxLogBytes)
-				tx.exec(putTail, name(change.UID), tail.Run, tail.At.Unix(), name(tail.Pod), name(tail.Container), tail.ExitCode, log)
+				tx.exec(putTail, name(change.UID), tail.Run, tail.At.Unix(), name(tail.Pod), name(tail.Container), tail.ExitCode, log, name(tail.Namespace))
 			}
 			for _, e := range change.Entries {
 				tx.exec(putEntry, name(change.UID), name(e.ID), e.Time.Unix(), nanoseconds(e.Seen), name(e.What),

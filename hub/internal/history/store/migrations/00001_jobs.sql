@@ -66,7 +66,8 @@ CREATE TABLE tails (
     container TEXT   NOT NULL,
     exit_code INTEGER,
     log       TEXT   NOT NULL,
-    PRIMARY KEY (job, number)
+    namespace TEXT   NOT NULL, -- only a tail from its job's own counts
+    PRIMARY KEY (job, number, namespace)
 );
 CREATE INDEX tails_by_time ON tails (at);
 
