@@ -28,6 +28,7 @@ func main() {
 		takeoverCommand(),
 		handbackCommand(),
 		cleanupCommand(),
+		dashboardCommand(),
 		&cobra.Command{
 			Use:   "version",
 			Short: "Print the version",

@@ -55,6 +55,7 @@ func rootCommand(e *env) *cobra.Command {
 		doctorCommand(e),
 		joinCommand(e),
 		leaveCommand(e),
+		dashboardCommand(e),
 		versionCommand(e),
 	)
 	return root
