@@ -170,6 +170,23 @@ prometheus:
   scrapeInterval: 30s
   runbookURL: https://github.com/regatta-fleet/regatta/blob/main/docs/runbooks.md
 
+# On a hub, the dashboard (docs/dashboard.md). It has no credentials of its own: put a proxy
+# in front that signs users in, and passes on a bearer token that the API server accepts.
+dashboard:
+  enabled: false
+  replicas: 1
+  resources:
+    requests: {cpu: 50m, memory: 64Mi}
+  ingress:
+    enabled: false
+    className: ""
+    hostNames: []
+    # Adds TLS, with a certificate from this ClusterIssuer of cert-manager's.
+    clusterIssuer: ""
+    labels: {}
+    # Those that have your Ingress controller call the proxy go here.
+    annotations: {}
+
 # Go's profiler. It has no authentication: without the Ingress it listens only inside
 # the Pod, for kubectl port-forward. With it, have the Ingress check who calls.
 profiling:
