@@ -1,6 +1,7 @@
 // Builds elements, and brings the page in line with them. A string only ever becomes a text node.
 
-/** @typedef {Node | string | number | false | null | undefined | Child[]} Child */
+/** @typedef {Node | string | number | false | null | undefined | Children} Child */
+/** @typedef {{[index: number]: Child, length: number}} Children An array. JSDoc cannot nest one in itself. */
 /** @typedef {string | number | boolean | undefined | ((event: Event) => void)} Property */
 
 /** Inputs whose text is ahead of the address, and must not be set back. @type {WeakSet<Element>} */
