@@ -35,6 +35,7 @@ func printNextSteps(out io.Writer, fleet *sandbox.Sandbox, options sandbox.Optio
 			fmt.Sprintf("  kubectl label --local -f - -o yaml %s=%s | kubectl create -f -", kueue.QueueLabel, sandbox.LocalQueue),
 			"kubectl regatta jobs")
 		step("Ask where it stands, and what it has printed:", "kubectl regatta why job/hello", "kubectl regatta logs job/hello")
+		step("See it all in a browser, at the address that this prints:", "kubectl regatta dashboard")
 	}
 	if len(fleet.Workers) > 0 {
 		worker := fleet.Workers[0]

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
+	"github.com/regatta-fleet/regatta/internal/steer"
 	"github.com/regatta-fleet/regatta/internal/views"
 )
 
@@ -47,6 +48,9 @@ func describeJob(ctx context.Context, c *call) (*jobDetail, error) {
 		detail.Job, uid = why.Job, why.Job.UID
 	}
 	if !detail.History {
+		if why == nil && detail.away {
+			return nil, apierrors.NewServiceUnavailable("the job's objects are gone. " + detail.Notice)
+		}
 		return detail, err
 	}
 	switch record, recordErr := c.views.Record(ctx, c.namespace, uid); {
@@ -85,6 +89,11 @@ func manifest(ctx context.Context, c *call) (*text, error) {
 	hub, err := c.client()
 	if err != nil {
 		return nil, err
+	}
+	if which.UID != why.Job.UID {
+		if err := steer.Check(ctx, hub, why.Job); err != nil {
+			return nil, err
+		}
 	}
 	var object unstructured.Unstructured
 	object.SetAPIVersion(which.APIVersion)

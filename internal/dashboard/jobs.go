@@ -21,6 +21,8 @@ type coverage struct {
 	History bool `json:"history"`
 	// Notice says why, or what the history lacks.
 	Notice string `json:"notice,omitempty"`
+	// away says that there is a history, which cannot be read just now.
+	away bool
 }
 
 // coverageOf never fails: whatever is wrong with the history, the live view may still answer.
@@ -32,7 +34,8 @@ func coverageOf(ctx context.Context, c *call) coverage {
 	case recording.State == views.RecordingOff:
 		return coverage{Notice: historyOff}
 	}
-	return coverage{History: recording.State != views.RecordingUnavailable, Notice: recording.Message}
+	away := recording.State == views.RecordingUnavailable
+	return coverage{History: !away, Notice: recording.Message, away: away}
 }
 
 const historyOff = "History is off on this hub."
@@ -46,7 +49,7 @@ func without(err error) coverage {
 		return coverage{Notice: "You may not read the history."}
 	}
 	_, message := explain(err)
-	return coverage{Notice: "The history cannot be read: " + message + "."}
+	return coverage{Notice: "The history cannot be read: " + message + ".", away: true}
 }
 
 // jobPage is one page of jobs or of their groups.

@@ -23,7 +23,7 @@ func Local(hub *rest.Config, namespace string) (handler http.Handler, root strin
 		given, _, hasSlash := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
 		switch {
 		case !namesLoopback(r.Host):
-			http.Error(w, "This dashboard answers only as 127.0.0.1 or localhost.", http.StatusMisdirectedRequest)
+			http.Error(w, "This dashboard answers only as 127.0.0.1.", http.StatusMisdirectedRequest)
 		case subtle.ConstantTimeCompare([]byte(given), []byte(secret)) != 1:
 			http.Error(w, "Open the address that kubectl regatta dashboard printed. It changes at each start.", http.StatusUnauthorized)
 		case !hasSlash:

@@ -18,6 +18,12 @@ const (
 )
 
 func (c *call) log(ctx context.Context, lines *int64) (io.ReadCloser, error) {
+	if c.uid != "" {
+		// A log is asked for by name, which a later job may have.
+		if _, err := c.live(ctx); err != nil {
+			return nil, err
+		}
+	}
 	return c.views.Log(ctx, c.namespace, c.name, views.LogOptions{Pod: c.query.Get("pod"), Container: c.query.Get("container"), TailLines: lines})
 }
 

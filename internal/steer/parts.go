@@ -14,6 +14,12 @@ import (
 	"github.com/regatta-fleet/regatta/internal/views"
 )
 
+// Check returns an error unless job's objects are what its Workload says, and a job.
+func Check(ctx context.Context, c client.Reader, job views.Job) error {
+	_, err := partsOf(ctx, c, job)
+	return err
+}
+
 // partsOf reads the objects that make up a job. There is at least one.
 func partsOf(ctx context.Context, c client.Reader, job views.Job) ([]client.Object, error) {
 	if !job.Object.PodGroup {

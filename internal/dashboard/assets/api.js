@@ -8,6 +8,11 @@ export class Failure extends Error {
     this.status = status;
   }
 
+  /** Whether it is a fault that may pass, and not a refusal. */
+  get passing() {
+    return this.status === 0 || this.status === 429 || this.status >= 500;
+  }
+
   /** @param {unknown} error */
   static from(error) {
     return error instanceof Failure ? error : new Failure(0, String(error));

@@ -46,8 +46,7 @@ async function load() {
   } catch (error) {
     const failure = Failure.from(error);
     // A passing fault leaves the last answer on show. A refusal does not.
-    const passing = (failure.status === 0 || failure.status === 429 || failure.status >= 500) && loadedFor === location.href;
-    next = {failure, data: passing ? result.data : undefined};
+    next = {failure, data: failure.passing && loadedFor === location.href ? result.data : undefined};
   }
   if (signal.aborted) return;
   result = next;

@@ -11,9 +11,10 @@ import {kindOf} from '../jobs/table.js';
 import {askFor, loading, notice, whenLoaded} from '../states.js';
 import {badge} from '../widgets.js';
 
-/** @typedef {JobDetail & {search: string, text: Result<Excerpt>}} Shown The text is the log or the YAML that those parameters ask for. */
+/** @typedef {JobDetail & {search: string, text: Result<Excerpt>, readAt: number}} Shown The text is the log or the YAML that those parameters ask for. */
 
 const tabs = {'': 'Overview', logs: 'Logs', yaml: 'YAML'};
+const manifestLife = 10_000;
 
 /** @type {Page<Shown>['load']} */
 async function load(params, signal, previous) {
@@ -23,19 +24,23 @@ async function load(params, signal, previous) {
   const detail = await call(jobPath({namespace, name, uid}), {signal});
   const search = String(params), tab = params.get('tab');
   const loadText = detail.why && (tab === 'logs' ? loadLog : tab === 'yaml' ? loadManifest : undefined);
-  // A manifest costs the hub several calls, so it is read again only when the job has changed.
-  if (tab === 'yaml' && previous?.search === search && previous.text.data && JSON.stringify(previous.job) === JSON.stringify(detail.job)) {
-    return {...detail, search, text: previous.text};
+  const shownBefore = previous?.search === search && previous.text.data ? previous : undefined;
+  // A manifest costs the hub several calls, so it is read less often while the job's summary stays the same.
+  if (tab === 'yaml' && shownBefore && Date.now() - shownBefore.readAt < manifestLife && JSON.stringify(shownBefore.job) === JSON.stringify(detail.job)) {
+    return {...detail, search, text: shownBefore.text, readAt: shownBefore.readAt};
   }
-  const text = await loadText?.(detail, params, signal).then(data => ({data}), error => ({failure: Failure.from(error)}));
-  return {...detail, search, text: text ?? {}};
+  const text = await loadText?.(detail, params, signal).then(data => ({data}), error => {
+    const failure = Failure.from(error);
+    return {failure, data: failure.passing ? shownBefore?.text.data : undefined};
+  });
+  return {...detail, search, text: text ?? {}, readAt: Date.now()};
 }
 
 /** @param {Shown} shown @param {URLSearchParams} params */
 function body(shown, params) {
   const {job} = shown, {namespace} = job.metadata, tab = params.get('tab') ?? '';
   const withText = tab === 'logs' ? logs : tab === 'yaml' ? manifest : undefined;
-  const loaded = new URLSearchParams(shown.search).get('tab') === tab;
+  const loaded = ['tab', 'pod', 'container', 'of'].every(key => new URLSearchParams(shown.search).get(key) === params.get(key));
   return [
     h('nav.crumbs', {'aria-label': 'Breadcrumb'}, h('a', {href: 'jobs'}, 'Jobs'), ' / ', h('a', {href: link('jobs', {namespace})}, namespace)),
     h('div.title', {}, h('h1', {}, job.object.name), badge(job.state), h('span.muted', {}, kindOf(job)), actions(shown)),
@@ -43,6 +48,7 @@ function body(shown, params) {
     shown.history && shown.notice && notice('warn', shown.notice),
     h('nav.tabs.parts', {'aria-label': 'Parts of the job'}, Object.entries(tabs).map(([value, label]) =>
       h('a', {id: `tab-${label.toLowerCase()}`, href: here({tab: value}), 'aria-current': value === tab && 'page'}, label))),
+    loaded && shown.text.data && shown.text.failure && notice('warn', `This may be out of date: ${shown.text.failure.message}`),
     withText ? loaded ? withText(shown, shown.text, params) : loading() : overview(shown),
   ];
 }
