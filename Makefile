@@ -1,7 +1,7 @@
 # Go is all that these targets need. They fetch and build the rest.
 
 .DEFAULT_GOAL := help
-.PHONY: help build test test-extended test-image e2e-kind image push-image chaos simulate lint generate demo up down
+.PHONY: help build test test-extended test-image e2e-kind image push-image chaos bench simulate lint generate demo up down
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -32,6 +32,10 @@ test-image: image bin/helm ## Run the chart's tests with the binary that is in t
 
 e2e-kind: image bin/helm ## Install the chart on three kind clusters and test them; needs Docker
 	IMAGE=$(IMAGE) bash e2e/kind/run.sh
+
+bench: build ## Measure Regatta beside stock Kueue and the limit; BENCH="-runs 1 -only fleet" does less
+	@bin/regatta-sandbox fetch --kueue
+	go run ./e2e/bench -regatta $(abspath bin/regatta) $(BENCH)
 
 simulate: ## Put the hub's decisions through a million seeded histories of faults
 	go test -timeout 0 -count 1 -v ./hub/internal/simulation -run '^TestSimulation$$' -seeds 1000000
