@@ -3,7 +3,6 @@ package placement
 import (
 	"iter"
 	"maps"
-	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -165,12 +164,17 @@ func (l *Ledger) Enter(key types.NamespacedName, job Job, now time.Time) {
 		delete(winner.misfits, old.demand.shape)
 	}
 
+	var standings map[string]Standing
+	for _, option := range job.Options {
+		if option.Standing != Unasked {
+			put(&standings, option.Worker, option.Standing)
+		}
+	}
 	for name, book := range l.books {
-		i := slices.IndexFunc(job.Options, func(o Option) bool { return o.Worker == name })
-		switch {
-		case i >= 0 && job.Options[i].Standing.unanswered() && book.sight != Offline && !book.holds(key):
-			book.await(key, job.Demand, job.Options[i].Standing == Dawdling, now)
-		case i >= 0 && job.Options[i].Standing != Unasked, name == job.Winner:
+		switch standing := standings[name]; {
+		case standing.unanswered() && book.sight != Offline && !book.holds(key):
+			book.await(key, job.Demand, standing == Dawdling, now)
+		case standing != Unasked, name == job.Winner:
 			// Its answer is in the worker's cache, and so on its way to [Book.SetCopy].
 		default:
 			book.settle(key, now)

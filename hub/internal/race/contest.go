@@ -228,10 +228,11 @@ func (d *decision) nominate(placed placement.Placement) {
 
 	undecided := !d.allAsked()
 	for _, option := range placed.Bid.Options {
+		if !slices.Contains(placed.Nominees, option.Worker) {
+			continue
+		}
 		s := d.site(option.Worker)
 		switch {
-		case !slices.Contains(placed.Nominees, s.Name):
-			continue
 		case d.entry(s) != nil:
 			d.keepEntry(s)
 			d.restorePriority(s)
