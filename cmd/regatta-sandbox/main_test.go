@@ -24,7 +24,7 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(bin)
-	if output, err := exec.Command("go", "build", "-o", bin, ".", "../regatta").CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "build", "-o", bin, ".", "../regatta", "../kubectl-regatta").CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("building: %v\n%s", err, output))
 	}
 	m.Run()

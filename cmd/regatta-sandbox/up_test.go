@@ -54,16 +54,22 @@ func TestADetachedFleet(t *testing.T) {
 	var script []string
 	_, steps, _ := strings.Cut(printed, "The sandbox is ready")
 	for line := range strings.Lines(steps) {
-		if strings.HasPrefix(line, "  ") {
+		switch {
+		case strings.HasSuffix(line, " logs job/hello\n"):
+			// A person takes longer to type it than the Job takes to start.
+			script = append(script, "kubectl wait --timeout=2m --for=jsonpath={.status.ready}=1 job/hello\n", line)
+		case strings.HasSuffix(line, " dashboard\n"):
+			// It would run until it is stopped.
+			script = append(script, strings.TrimSpace(line)+" --help\n")
+		case strings.HasPrefix(line, "  "):
 			script = append(script, line)
 		}
 	}
-	// The last step is "down", so the Job that an earlier one submits is awaited before it.
-	last := len(script) - 1
-	awaitJob := "kubectl wait --timeout=2m --for=jsonpath={.status.ready}=1 job/hello\n"
-	shell := exec.Command("sh", "-ec", strings.Join(script[:last], "")+awaitJob+script[last])
+	shell := exec.Command("sh", "-ec", strings.Join(script, ""))
 	shell.Env = append(os.Environ(), "KUBECACHEDIR="+t.TempDir())
-	u.output(shell)
+	if out := u.output(shell); !strings.Contains(out, "\nhello\n") {
+		t.Errorf("The steps did not print the Job's log:\n%s", out)
+	}
 	u.expectNoProcesses()
 	u.fails("no sandbox is running", "kill", "hub")
 }

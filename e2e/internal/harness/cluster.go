@@ -12,6 +12,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	armadaapi "github.com/regatta-fleet/regatta/api/armada/v1alpha1"
 )
 
 // Cluster is one test's view of one cluster. Its verbs act in the test's namespace.
@@ -65,7 +67,8 @@ func (c *Cluster) TryCreate(obj client.Object) error {
 	c.t.Helper()
 	c.place(obj)
 	err := c.Client.Create(c.t.Context(), obj)
-	if err == nil && obj.GetNamespace() != c.scene.Namespace {
+	// An Armada Queue has a ClusterQueue, which would outlast the scene.
+	if _, isQueue := obj.(*armadaapi.Queue); err == nil && (isQueue || obj.GetNamespace() != c.scene.Namespace) {
 		c.created = append(c.created, obj.DeepCopyObject().(client.Object))
 	}
 	return err

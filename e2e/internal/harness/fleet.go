@@ -172,10 +172,13 @@ func (m *member) log() string {
 // neverLogged matches a panic, and a refusal of something that our own RBAC should allow.
 var neverLogged = regexp.MustCompile(`^panic: |^fatal error: |Observed a panic|User \\*"system:serviceaccount:kueue-system:regatta(-hub)?\\*" cannot`)
 
+// testsOwnKind matches a refusal of a kind whose permissions a test grants, and takes away as it ends.
+var testsOwnKind = regexp.MustCompile(`in API group \\*"[a-z0-9-]+\.example\.com\\*"`)
+
 func (f *fleet) complaints() (complaints []string) {
 	for _, m := range f.members {
 		for line := range strings.Lines(m.log()) {
-			if neverLogged.MatchString(line) {
+			if neverLogged.MatchString(line) && !testsOwnKind.MatchString(line) {
 				complaints = append(complaints, fmt.Sprintf("%s: %s", m.sandbox.Controller.Log, line))
 				break
 			}
