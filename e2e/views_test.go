@@ -313,7 +313,7 @@ func TestFollowerPassesViewsToTheLeader(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer direct.Close()
-	jobHas(t, "who answers at the follower's port", direct.ConnectionState().PeerCertificates[0].Subject.CommonName, "regatta-2")
+	jobHas(t, "who answers at the follower's port", direct.ConnectionState().PeerCertificates[0].Subject.CommonName, second.Name)
 
 	second.Stop()
 	v.awaitWhy("job", "Misconfigured", "does not exist")

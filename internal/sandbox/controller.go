@@ -48,6 +48,8 @@ var (
 // Controller is one replica of a cluster's queueing controller. It keeps its ports across restarts.
 type Controller struct {
 	Program Program
+	// Name tells it from the cluster's other replicas. Its certificate has it too.
+	Name string
 	// Log is the path of its output.
 	Log string
 	// ConfigFile is the path of the Configuration that it runs with.
@@ -150,6 +152,7 @@ func (c *Cluster) newController(ctx context.Context, program Program, overlay []
 	files.put("tls.key", serving.Key)
 	r := &Controller{
 		Program:    program,
+		Name:       name,
 		Log:        c.logPath(name),
 		ConfigFile: c.sandbox.path(c.Name + "." + name + ".yaml"),
 		cluster:    c,

@@ -125,6 +125,10 @@ func serve(ctx context.Context, name string, access *rest.Config, options Option
 	c.kinds.Store(&kinds{})
 	go c.followPodAccess(ctx)
 	c.watchQueueing(ctx)
+	// One at a time, so that a worker which refuses several things is always said to refuse the same.
+	if err := awaitSync(ctx, []*mirror{c.copies}, nil); err != nil {
+		return err
+	}
 	if _, err := c.followKinds(ctx, options.Kinds); err != nil {
 		return cmp.Or(context.Cause(ctx), err)
 	}

@@ -122,8 +122,8 @@ func (c *Connection) followKinds(ctx context.Context, registry *jobs.Registry) (
 		}
 	}
 	if len(now.mirrors()) == 0 {
-		for _, view := range now {
-			if !apierrors.IsNotFound(view.refusal) {
+		for _, entry := range registry.Entries() {
+			if view, has := now[entry.Kind.GVK().GroupKind()]; has && !apierrors.IsNotFound(view.refusal) {
 				return false, explain("list and watch", view.GroupResource().String(), view.refusal)
 			}
 		}
