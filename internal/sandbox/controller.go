@@ -14,8 +14,10 @@ import (
 	"sync"
 	"time"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	"github.com/regatta-fleet/regatta/internal/sandbox/loopback"
 	"github.com/regatta-fleet/regatta/internal/sandbox/process"
 )
@@ -98,7 +100,7 @@ func (c *Cluster) RedialWebhooks() {
 }
 
 // Use stops the cluster's controller, and makes that of program [Cluster.Controller] without starting it.
-// It creates whatever of the program's RBAC and webhooks is missing. It removes nothing and leaves the CRDs
+// It creates whatever of the program's RBAC and webhooks is missing. It removes nothing and leaves Kueue's CRDs
 // alone, so the other program's webhooks and conversion go unanswered, as they would on a real cluster.
 func (c *Cluster) Use(ctx context.Context, program Program) error {
 	if program == Kueue && c.sandbox.stock == nil {
@@ -107,8 +109,15 @@ func (c *Cluster) Use(ctx context.Context, program Program) error {
 	for _, r := range c.replicasOf(c.Controller.Program) {
 		r.Stop()
 	}
-	_, objects, err := c.manifests(program)
+	crds, objects, err := c.manifests(program)
 	if err != nil {
+		return err
+	}
+	// The chart installs Regatta's own kinds whoever installed Kueue's.
+	missing := slices.DeleteFunc(crds, func(crd *apiextensionsv1.CustomResourceDefinition) bool {
+		return crd.Spec.Group == kueue.Group || c.serves(ctx, crd) == nil
+	})
+	if err := c.installCRDs(ctx, program, missing); err != nil {
 		return err
 	}
 	for _, object := range objects {
