@@ -140,6 +140,16 @@ func (c chronicle) auditThroughAFollower(settings string) {
 		_ = c.Hub.Client.Patch(context.Background(), hub, client.RawPatch("application/merge-patch+json",
 			fmt.Appendf(nil, `{"metadata":{"annotations":{%q:null}}}`, regatta.PausedAnnotation))) // Only a failed test has left it paused.
 	})
+	// A replica answers the webhooks a moment before its watches run, and names nobody until they do.
+	pia := c.as(c.Scoped("pia"), "system:masters")
+	harness.Eventually(c.t, "the follower names who acts", func() error {
+		err := errors.Join(pia.annotate(worker, regatta.CordonAnnotation, `"true"`), pia.annotate(worker, regatta.CordonAnnotation, "null"))
+		audit, readErr := c.views.Audit(c.t.Context(), 0, 0)
+		if err := errors.Join(err, readErr); err != nil {
+			return err
+		}
+		return harness.Equal(slices.ContainsFunc(audit.Items, func(e views.Entry) bool { return e.User == c.Scoped("pia") }), true)
+	})
 	var want []string
 	for _, act := range []struct {
 		on         client.Object
