@@ -104,7 +104,7 @@ func (o *observation) findJob(ctx context.Context, kinds *jobs.Registry, cached,
 
 // observeFleet lists the members in their order, and then the other workers.
 func (d *Dispatcher) observeFleet(ctx context.Context, seen *observation, members checks.Fleet) (err error) {
-	seen.Hub, seen.connections = d.hub, map[string]*fleet.Connection{}
+	seen.Hub = d.hub
 	if seen.Hub.Paused, err = d.paused(ctx); err != nil {
 		return err
 	}
@@ -115,12 +115,15 @@ func (d *Dispatcher) observeFleet(ctx context.Context, seen *observation, member
 	registered := pointers(list.Items)
 	slices.SortFunc(registered, func(a, b *kueue.MultiKueueCluster) int { return cmp.Compare(a.Name, b.Name) })
 
-	for _, name := range members.Members {
+	seen.Sites, seen.connections = make([]race.Site, 0, len(registered)), make(map[string]*fleet.Connection, len(registered))
+	places := make(map[string]int, len(members.Members))
+	for at, name := range members.Members {
+		places[name] = at
 		seen.Sites = append(seen.Sites, race.Site{Name: name, Member: true, Profile: placement.Profile{Tier: members.Tiers[name]}})
 	}
 	for _, cluster := range registered {
-		at := slices.Index(members.Members, cluster.Name)
-		if at < 0 {
+		at, member := places[cluster.Name]
+		if !member {
 			at, seen.Sites = len(seen.Sites), append(seen.Sites, race.Site{Name: cluster.Name})
 		}
 		site, state, maintenance := &seen.Sites[at], d.fleet.State(cluster.Name), clusters.MaintenanceOf(cluster)

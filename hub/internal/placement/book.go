@@ -38,9 +38,17 @@ type Book struct {
 	forest  *quota.Forest
 	nominal quota.Requests
 
+	// lastFit holds until the queues or the forest's usage change. One decision asks for it several times.
+	lastFit struct {
+		shape
+		fit
+	}
+
 	accounts map[string]*account
 	// unsettled names the accounts whose usage may differ from the forest's.
 	unsettled map[string]bool
+	// freshUntil is when time alone may change an estimate. It is zero once an account has changed.
+	freshUntil time.Time
 
 	// held has the hub's copies that have reserved quota, and awaited those that are
 	// sent, or about to be, and have no answer.
@@ -215,6 +223,7 @@ func (b *Book) shift() {
 func (b *Book) reshape() {
 	b.shift()
 	clear(b.misfits)
+	b.lastFit.shape = shape{}
 	put(&b.ledger.reshaped, b.name, true)
 }
 

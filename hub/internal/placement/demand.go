@@ -34,8 +34,25 @@ type Demand struct {
 }
 
 type podSetDemand struct {
-	Name     string
-	Requests quota.Requests
+	Name  string
+	Needs []need
+}
+
+// need is an amount of a resource, in any flavor unless it names one.
+type need struct {
+	Resource corev1.ResourceName
+	Amount   quota.Amount
+	Flavor   kueue.ResourceFlavorReference
+}
+
+func (d *Demand) podSet(name string, requests quota.Requests) podSetDemand {
+	podSet := podSetDemand{Name: name}
+	for _, resource := range slices.Sorted(maps.Keys(requests)) {
+		if requests[resource] > 0 {
+			podSet.Needs = append(podSet.Needs, need{resource, requests[resource], d.Flavors[name][resource]})
+		}
+	}
+	return podSet
 }
 
 // shape is equal for jobs that a worker cannot tell apart but by their priority.
@@ -53,7 +70,6 @@ func (l *Ledger) Demand(wl *kueue.Workload, members []string, newQueue string) *
 	shrinks := false
 	for _, assignment := range wl.Status.Admission.PodSetAssignments {
 		whole, least := requestsOf(wl, assignment)
-		d.whole, d.least = append(d.whole, podSetDemand{assignment.Name, whole}), append(d.least, podSetDemand{assignment.Name, least})
 		shrinks = shrinks || !maps.Equal(whole, least)
 		for name, amount := range least {
 			d.size[name] = d.size[name].Plus(amount)
@@ -65,6 +81,7 @@ func (l *Ledger) Demand(wl *kueue.Workload, members []string, newQueue string) *
 				d.Flavors[assignment.Name] = byResource
 			}
 		}
+		d.whole, d.least = append(d.whole, d.podSet(assignment.Name, whole)), append(d.least, d.podSet(assignment.Name, least))
 	}
 	if !shrinks {
 		d.least = nil
@@ -139,11 +156,4 @@ func chargeOf(wl *kueue.Workload) charge {
 		}
 	}
 	return c
-}
-
-func put[M ~map[K]V, K comparable, V any](m *M, key K, value V) {
-	if *m == nil {
-		*m = M{}
-	}
-	(*m)[key] = value
 }

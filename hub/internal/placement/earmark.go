@@ -39,8 +39,8 @@ type earmark struct {
 
 // earmark sets quota aside for e, the first job of its queue that has no room, and
 // reports whether there is a worker on which that could help.
-func (a *allotment) earmark(e *entry, chances []chance, share *Share) bool {
-	full := slices.DeleteFunc(slices.Clone(chances), func(c chance) bool { return !c.crowded(a.now) })
+func (a *allotment) earmark(e *entry, chances []*chance, share *Share) bool {
+	full := slices.DeleteFunc(slices.Clone(chances), func(c *chance) bool { return !c.crowded(a.now) })
 	if len(full) == 0 {
 		return false
 	}
@@ -50,8 +50,8 @@ func (a *allotment) earmark(e *entry, chances []chance, share *Share) bool {
 	}
 	mark.key, mark.demand, mark.priority, mark.options = e.key, e.demand, e.priority, e.Options
 
-	at := slices.IndexFunc(full, func(c chance) bool { return c.Worker == mark.worker })
-	untried := func(c chance) bool { return !c.misfit.known() && !slices.Contains(mark.abandoned, c.Worker) }
+	at := slices.IndexFunc(full, func(c *chance) bool { return c.Worker == mark.worker })
+	untried := func(c *chance) bool { return !c.misfit.known() && !slices.Contains(mark.abandoned, c.Worker) }
 	switch {
 	case at >= 0 && full[at].misfit.known() && slices.ContainsFunc(full, untried):
 		at = a.move(mark, full)
@@ -80,7 +80,7 @@ func (a *allotment) earmark(e *entry, chances []chance, share *Share) bool {
 
 // crowded reports whether other jobs may be what keeps the job off the worker. Quota that
 // is kept free lets a rack empty too, since a worker packs small jobs tightly.
-func (c chance) crowded(now time.Time) bool {
+func (c *chance) crowded(now time.Time) bool {
 	return (c.room == Full || c.room == Fits && c.misfit.known()) && !c.misfit.futile(now)
 }
 
@@ -90,18 +90,18 @@ func (m *earmark) sharesWith(other *earmark) bool {
 }
 
 // move puts mark on the nearest worker that it has not given up on, and returns its index.
-func (a *allotment) move(mark *earmark, full []chance) int {
+func (a *allotment) move(mark *earmark, full []*chance) int {
 	if mark.worker != "" {
 		mark.abandoned = append(slices.Clone(mark.abandoned), mark.worker)
 	}
-	abandoned := func(c chance) bool { return slices.Contains(mark.abandoned, c.Worker) }
-	if !slices.ContainsFunc(full, func(c chance) bool { return !abandoned(c) }) {
+	abandoned := func(c *chance) bool { return slices.Contains(mark.abandoned, c.Worker) }
+	if !slices.ContainsFunc(full, func(c *chance) bool { return !abandoned(c) }) {
 		mark.abandoned = []string{mark.worker}
 	}
-	taken := func(c chance) bool {
+	taken := func(c *chance) bool {
 		return slices.ContainsFunc(a.laid, func(other *earmark) bool { return other.worker == c.Worker })
 	}
-	best := slices.MinFunc(full, func(x, y chance) int {
+	best := slices.MinFunc(full, func(x, y *chance) int {
 		return cmp.Or(
 			trueFirst(!abandoned(x), !abandoned(y)),
 			trueFirst(!x.misfit.known(), !y.misfit.known()),
@@ -109,7 +109,7 @@ func (a *allotment) move(mark *earmark, full []chance) int {
 		)
 	})
 	mark.worker, mark.nearest, mark.gainedAt = best.Worker, best.nearness, a.now
-	return slices.IndexFunc(full, func(c chance) bool { return c.Worker == best.Worker })
+	return slices.IndexFunc(full, func(c *chance) bool { return c.Worker == best.Worker })
 }
 
 func (l *Ledger) earmarkOf(key types.NamespacedName) *earmark {
@@ -126,10 +126,9 @@ func (a *allotment) fitBehindEarmarks(e *entry, book *Book) (f fit, withheld boo
 		marks = a.binding(e, book.name)
 	}
 	for _, mark := range marks {
-		node := book.forest.Queue(mark.charge.queue)
-		kept := freePart(node, mark.charge.usage)
-		node.Add(kept)
-		defer node.Remove(kept)
+		kept := charge{mark.charge.queue, freePart(book.forest.Queue(mark.charge.queue), mark.charge.usage)}
+		book.add(kept)
+		defer book.remove(kept)
 	}
 	f = book.fit(e.demand)
 	return f, f.room == Full && slices.ContainsFunc(marks, func(mark *earmark) bool { return book.competes(mark.charge, f.charge) })

@@ -1,8 +1,10 @@
 package placement
 
 import (
+	"encoding/binary"
 	"iter"
 	"maps"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -137,6 +139,18 @@ type Option struct {
 	Unable, Cramped bool
 }
 
+// appendTo adds to key what tells o from any other option.
+func (o Option) appendTo(key []byte) []byte {
+	var flags byte
+	for i, set := range [...]bool{o.Pack, o.Last, o.Unable, o.Cramped} {
+		if set {
+			flags |= 1 << i
+		}
+	}
+	key = binary.AppendVarint(append(key, 0, flags, byte(o.Standing)), int64(o.Tier))
+	return append(key, o.Worker...)
+}
+
 // Job is all that the ledger is told about one of the hub's Workloads.
 type Job struct {
 	Bid
@@ -164,19 +178,20 @@ func (l *Ledger) Enter(key types.NamespacedName, job Job, now time.Time) {
 		delete(winner.misfits, old.demand.shape)
 	}
 
-	var standings map[string]Standing
+	// In the bid's order, since it decides whose turn is next.
+	asked := []string{job.Winner}
 	for _, option := range job.Options {
-		if option.Standing != Unasked {
-			put(&standings, option.Worker, option.Standing)
+		if option.Standing == Unasked {
+			continue
+		}
+		asked = append(asked, option.Worker)
+		if book := l.books[option.Worker]; book != nil && option.Standing.unanswered() && book.sight != Offline && !book.holds(key) {
+			book.await(key, job.Demand, option.Standing == Dawdling, now)
 		}
 	}
 	for name, book := range l.books {
-		switch standing := standings[name]; {
-		case standing.unanswered() && book.sight != Offline && !book.holds(key):
-			book.await(key, job.Demand, standing == Dawdling, now)
-		case standing != Unasked, name == job.Winner:
-			// Its answer is in the worker's cache, and so on its way to [Book.SetCopy].
-		default:
+		// The answer of one that was asked is on its way to [Book.SetCopy].
+		if book.awaited[key] != nil && !slices.Contains(asked, name) {
 			book.settle(key, now)
 		}
 	}

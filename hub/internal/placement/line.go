@@ -2,7 +2,6 @@ package placement
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 	"unique"
@@ -46,7 +45,11 @@ type class struct {
 }
 
 func (e *entry) classify() {
-	e.class = class{shape: e.demand.shape, priority: e.priority, options: unique.Make(fmt.Sprint(e.onHub.queue, e.Options))}
+	options := append(make([]byte, 0, 32*len(e.Options)), e.onHub.queue...)
+	for _, o := range e.Options {
+		options = o.appendTo(options)
+	}
+	e.class = class{shape: e.demand.shape, priority: e.priority, options: unique.Make(string(options))}
 }
 
 func (e *entry) nominated() bool {
@@ -128,14 +131,14 @@ func (l *Ledger) countQueued(e *entry, change int) {
 // betweenQueues orders the next jobs of two hub queues by the hub's own rules, counting
 // only what each queue has on workers: those within their quota go first, and then
 // those with the lower fair share, or else the more urgent. fleet is all the workers' quota.
-func (l *Ledger) betweenQueues(a, b *entry, fleet quota.Requests) int {
+func (l *Ledger) betweenQueues(a, b *entry, fleet func() quota.Requests) int {
 	x, y := l.hub.Queue(a.onHub.queue), l.hub.Queue(b.onHub.queue)
 	if order := trueFirst(x.Depth(a.onHub.usage) == 0, y.Depth(b.onHub.usage) == 0); order != 0 || !l.fairSharing && (!x.Root().Fair || !y.Root().Fair) {
 		return cmp.Or(order, inQueueOrder(a, b))
 	}
 	x, y = sides(x, y)
 	// Where the hub's quota exceeds the fleet nobody borrows, and weights must count all the same.
-	return cmp.Or(cmp.Compare(x.Share(), y.Share()), cmp.Compare(x.Load(fleet), y.Load(fleet)), inQueueOrder(a, b))
+	return cmp.Or(cmp.Compare(x.Share(), y.Share()), cmp.Compare(x.Load(fleet()), y.Load(fleet())), inQueueOrder(a, b))
 }
 
 // sides returns the ancestors of two queues that are siblings, or else their roots.

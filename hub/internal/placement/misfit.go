@@ -70,6 +70,6 @@ func (b *Book) idle() bool {
 }
 
 // obstructs reports whether a copy that waited at c would hold up the worker's queue, outside a trial.
-func (c chance) obstructs(now time.Time) bool {
+func (c *chance) obstructs(now time.Time) bool {
 	return c.misfit.known() && !now.Before(c.misfit.trialEnds) && c.cq != nil && c.cq.Spec.QueueingStrategy == kueue.StrictFIFO
 }

@@ -39,31 +39,31 @@ type Placement struct {
 func (r *Rules) Place(candidates []Candidate, share Share, now time.Time) Placement {
 	p := r.filter(candidates, now)
 	if r.Dispatcher == External {
-		p.drop(func(c Candidate) Refusal { return refuseIf(!c.Listed, "the external dispatcher has not nominated it") })
+		p.drop(func(c *Candidate) Refusal { return refuseIf(!c.Listed, "the external dispatcher has not nominated it") })
 	}
 	p.dropLater()
 	p.dropExtraProvisioners()
 	p.drop(unavailable)
 	if slices.ContainsFunc(candidates, func(c Candidate) bool { return c.Reach == Connecting }) {
 		// That worker may be of a better tier, or the only one with the flavor that the hub charged.
-		p.drop(func(c Candidate) Refusal {
+		p.drop(func(c *Candidate) Refusal {
 			return refuseIf(c.Standing == Unasked, "it gets no copy until the hub has tried its connection to each worker")
 		})
 	}
 
 	options := slices.Clone(p.open)
-	p.drop(func(c Candidate) Refusal { return p.withoutShare(c, share) })
-	if r.Dispatcher != External && slices.ContainsFunc(p.open, func(c Candidate) bool { return c.Standing == Preparing }) {
+	p.drop(func(c *Candidate) Refusal { return p.withoutShare(c, share) })
+	if r.Dispatcher != External && slices.ContainsFunc(p.open, func(c *Candidate) bool { return c.Standing == Preparing }) {
 		// The share may be older than that worker's answer, which the ledger takes for a decline.
-		p.drop(func(c Candidate) Refusal {
+		p.drop(func(c *Candidate) Refusal {
 			return refuseIf(c.Standing == Unasked, "it is not on offer while another worker makes room")
 		})
 	}
-	slices.SortStableFunc(p.open, func(a, b Candidate) int {
+	slices.SortStableFunc(p.open, func(a, b *Candidate) int {
 		return cmp.Or(trueFirst(a.Standing.promising(), b.Standing.promising()), cmp.Compare(share.rank(a.Name), share.rank(b.Name)))
 	})
-	p.limit(1, func(c Candidate) bool { return c.Unruly }, "it would have to preempt, which one worker does at a time")
-	p.limit(r.mayProvision(), func(c Candidate) bool { return c.Provisions }, anotherProvisions)
+	p.limit(1, func(c *Candidate) bool { return c.Unruly }, "it would have to preempt, which one worker does at a time")
+	p.limit(r.mayProvision(), func(c *Candidate) bool { return c.Provisions }, anotherProvisions)
 	for _, c := range p.open[min(maxNominees, len(p.open)):] {
 		p.PassedOver[c.Name] = Refusal{Why: fmt.Sprintf("it is not on offer, as %d other workers have it", maxNominees)}
 	}
@@ -81,14 +81,14 @@ func (r *Rules) Eligible(candidates []Candidate) []Option {
 }
 
 // atOnce returns those of the eligible workers that are open to a job as soon as it has quota.
-func (r *Rules) atOnce(candidates []Candidate) []Candidate {
+func (r *Rules) atOnce(candidates []Candidate) []*Candidate {
 	p := r.filter(candidates, r.Since)
 	p.dropLater()
 	return p.open
 }
 
 func (r *Rules) filter(candidates []Candidate, now time.Time) *placing {
-	p := &placing{Rules: r, now: now, open: slices.Clone(candidates), Placement: Placement{PassedOver: map[string]Refusal{}}}
+	p := &placing{Rules: r, now: now, open: pointers(candidates), Placement: Placement{PassedOver: make(map[string]Refusal, len(candidates))}}
 	p.dropUnfit()
 	return p
 }
@@ -100,7 +100,7 @@ type placing struct {
 	now time.Time
 
 	// open are the candidates that have not been passed over.
-	open []Candidate
+	open []*Candidate
 }
 
 const anotherProvisions = "it may not ask for nodes, since it is another worker's turn"
@@ -112,8 +112,8 @@ func refuseIf(refused bool, why string) Refusal {
 	return Refusal{Why: why}
 }
 
-func (p *placing) drop(judge func(Candidate) Refusal) {
-	p.open = slices.DeleteFunc(p.open, func(c Candidate) bool {
+func (p *placing) drop(judge func(*Candidate) Refusal) {
+	p.open = slices.DeleteFunc(p.open, func(c *Candidate) bool {
 		refusal := judge(c)
 		if refusal.Why != "" {
 			p.PassedOver[c.Name] = refusal
@@ -124,7 +124,7 @@ func (p *placing) drop(judge func(Candidate) Refusal) {
 
 // dropUnfit passes over the workers that may not, or cannot, take the job.
 func (p *placing) dropUnfit() {
-	p.drop(func(c Candidate) Refusal {
+	p.drop(func(c *Candidate) Refusal {
 		switch forbidden := p.Forbid(c.Name, c.Profile); {
 		case forbidden.Why != "":
 			return forbidden
@@ -138,8 +138,8 @@ func (p *placing) dropUnfit() {
 		}
 		return Refusal{}
 	})
-	if slices.ContainsFunc(p.open, func(c Candidate) bool { return c.Room != Uncovered && c.Reach != Away }) {
-		p.drop(func(c Candidate) Refusal {
+	if slices.ContainsFunc(p.open, func(c *Candidate) bool { return c.Room != Uncovered && c.Reach != Away }) {
+		p.drop(func(c *Candidate) Refusal {
 			if c.Room == Uncovered && !c.Standing.proven() {
 				return Refusal{c.Lack, OnChange}
 			}
@@ -161,7 +161,7 @@ func (p *placing) dropLater() {
 func (p *placing) dropLaterTiers() {
 	var wait time.Duration
 	for i, tier := range p.Policy.Tiers {
-		if !slices.ContainsFunc(p.open, func(c Candidate) bool { return c.Tier == i && c.Reach != Away && !c.Unable }) {
+		if !slices.ContainsFunc(p.open, func(c *Candidate) bool { return c.Tier == i && c.Reach != Away && !c.Unable }) {
 			continue
 		}
 		// Since is stored in whole seconds, and a job must never spill early.
@@ -169,7 +169,7 @@ func (p *placing) dropLaterTiers() {
 		if opensAt := p.Since.Add(wait + time.Second); wait > 0 && p.now.Before(opensAt) {
 			p.wakeAt(opensAt)
 			why := fmt.Sprintf("it first waits %s for tier %q", tier.SpillAfter.Duration, tier.Name)
-			p.drop(func(c Candidate) Refusal { return refuseIf(c.Tier > i, why) })
+			p.drop(func(c *Candidate) Refusal { return refuseIf(c.Tier > i, why) })
 			return
 		}
 	}
@@ -182,8 +182,8 @@ func (p *placing) dropLaterRounds() {
 	}
 	round := 1 + int(max(0, p.now.Sub(p.Since))/incrementalRound)
 	places := p.stepSize() * round
-	slices.SortStableFunc(p.open, func(a, b Candidate) int { return cmp.Compare(a.Tier, b.Tier) })
-	p.drop(func(c Candidate) Refusal {
+	slices.SortStableFunc(p.open, func(a, b *Candidate) int { return cmp.Compare(a.Tier, b.Tier) })
+	p.drop(func(c *Candidate) Refusal {
 		if c.Reach == Connected || c.Reach == Connecting {
 			places--
 		}
@@ -205,7 +205,7 @@ func (p *placing) dropExtraProvisioners() {
 			}
 		}
 	}
-	p.drop(func(c Candidate) Refusal {
+	p.drop(func(c *Candidate) Refusal {
 		if !c.Provisions || c.Standing != Unasked || holders < p.mayProvision() {
 			return Refusal{}
 		}
@@ -217,24 +217,24 @@ func (p *placing) dropExtraProvisioners() {
 }
 
 // deservesATurn reports whether c has yet to fail at provisioning, or did so long ago.
-func (p *placing) deservesATurn(c Candidate) bool {
+func (p *placing) deservesATurn(c *Candidate) bool {
 	return c.TriedAt.IsZero() || c.TriedFull || !p.now.Before(c.TriedAt.Add(p.ProvisioningTime()))
 }
 
 // fresh reports whether c should have the place of a nominee that has come to nothing.
 // The job goes back to a worker only for room, or after a long while for victims, which the hub cannot see.
-func (p *placing) fresh(c Candidate) bool {
+func (p *placing) fresh(c *Candidate) bool {
 	worthAnotherTry := c.Room != Full && p.deservesATurn(c) || c.Preempts && !p.now.Before(c.TriedAt.Add(p.ProvisioningTime()))
 	return c.Standing == Unasked && (c.TriedAt.IsZero() || c.Provisions && worthAnotherTry)
 }
 
 // mute reports whether c has answered no copy for a whole turn. One that answers others is only busy.
-func (p *placing) mute(c Candidate) bool {
+func (p *placing) mute(c *Candidate) bool {
 	return c.Standing == Dawdling && c.Reach == Connected && min(p.now.Sub(c.TriedAt), p.now.Sub(c.AnsweredAt)) >= muteTurn
 }
 
 // unavailable returns why c can take no new copy now.
-func unavailable(c Candidate) Refusal {
+func unavailable(c *Candidate) Refusal {
 	if c.Standing != Unasked {
 		return Refusal{}
 	}
@@ -242,7 +242,7 @@ func unavailable(c Candidate) Refusal {
 }
 
 // withoutShare returns why the ledger has no place for the job on c.
-func (p *placing) withoutShare(c Candidate, share Share) Refusal {
+func (p *placing) withoutShare(c *Candidate, share Share) Refusal {
 	switch {
 	case p.Dispatcher == External, slices.Contains(share.Workers, c.Name), c.Standing.promising():
 		return Refusal{}
@@ -257,25 +257,26 @@ func (p *placing) withoutShare(c Candidate, share Share) Refusal {
 
 // limit keeps at most that many nominees of a sort. The job moves on from one that
 // has come to nothing, until it has been to each, and never stays with a mute one.
-func (p *placing) limit(most int, ofSort func(Candidate) bool, why string) {
-	sort := slices.DeleteFunc(slices.Clone(p.open), func(c Candidate) bool { return !ofSort(c) })
+func (p *placing) limit(most int, ofSort func(*Candidate) bool, why string) {
+	sort := slices.DeleteFunc(slices.Clone(p.open), func(c *Candidate) bool { return !ofSort(c) })
 	if len(sort) <= most {
 		return
 	}
-	roomy := func(c Candidate) bool { return p.fresh(c) && c.Room != Full && !c.Sick }
-	slices.SortStableFunc(sort, func(a, b Candidate) int {
+	roomy := func(c *Candidate) bool { return p.fresh(c) && c.Room != Full && !c.Sick }
+	slices.SortStableFunc(sort, func(a, b *Candidate) int {
 		return cmp.Or(trueFirst(a.Standing.promising(), b.Standing.promising()), trueFirst(roomy(a), roomy(b)), trueFirst(a.Gated, b.Gated),
 			trueFirst(p.fresh(a), p.fresh(b)), trueFirst(!p.mute(a), !p.mute(b)), trueFirst(a.Standing != Unasked, b.Standing != Unasked),
 			a.TriedAt.Compare(b.TriedAt))
 	})
-	p.drop(func(c Candidate) Refusal {
-		return refuseIf(slices.ContainsFunc(sort[most:], func(extra Candidate) bool { return extra.Name == c.Name }), why)
+	p.drop(func(c *Candidate) Refusal {
+		return refuseIf(slices.ContainsFunc(sort[most:], func(extra *Candidate) bool { return extra.Name == c.Name }), why)
 	})
 	p.wakeAt(p.now.Add(recheck))
 }
 
-func (p *placing) bid(options []Candidate) Bid {
+func (p *placing) bid(options []*Candidate) Bid {
 	bid := Bid{
+		Options:        make([]Option, 0, len(options)),
 		InLine:         p.Dispatcher != External,
 		Wide:           p.Dispatcher != Hedged,
 		EarmarkTimeout: durationOr(p.Policy.EarmarkTimeout, defaultEarmarkTimeout),
@@ -297,14 +298,4 @@ func (p *placing) wakeAt(at time.Time) {
 	if p.Wake.IsZero() || at.Before(p.Wake) {
 		p.Wake = at
 	}
-}
-
-func trueFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
-	}
-	return 1
 }

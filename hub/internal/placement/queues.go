@@ -61,14 +61,6 @@ func (b *Book) SetAdmissionCheck(check *kueue.AdmissionCheck, deleted bool) {
 	store(&b.provisioningChecks, check.Name, true, deleted || check.Spec.ControllerName != kueue.ProvisioningRequestControllerName)
 }
 
-func store[K comparable, V any](m *map[K]V, key K, value V, deleted bool) (old V) {
-	old = (*m)[key]
-	if put(m, key, value); deleted {
-		delete(*m, key)
-	}
-	return old
-}
-
 // offers reports whether the queue that d would enter has quota in pair, by the last
 // that the hub saw of it. b may be nil.
 func (b *Book) offers(d *Demand, pair quota.Pair) bool {
@@ -91,6 +83,7 @@ func (b *Book) account(name string) *account {
 		put(&b.accounts, name, &account{})
 	}
 	put(&b.unsettled, name, true)
+	b.freshUntil = time.Time{}
 	return b.accounts[name]
 }
 
@@ -103,16 +96,33 @@ func (b *Book) refresh(now time.Time) {
 			b.account(name).applied = nil
 		}
 	}
+	if now.Before(b.freshUntil) {
+		return
+	}
+	b.freshUntil = now.Add(statusLag)
 	for name := range b.unsettled {
-		a, node := b.accounts[name], b.forest.Queue(name)
-		node.Remove(a.applied)
+		a := b.accounts[name]
+		b.remove(charge{name, a.applied})
 		a.estimate(now)
-		node.Add(a.applied)
+		b.add(charge{name, a.applied})
 		if a.steady() {
 			delete(b.unsettled, name)
 			if len(a.applied) == 0 && b.clusterQueues[name] == nil {
 				delete(b.accounts, name)
 			}
+		} else if expiry := a.history[1].since.Add(statusLag); expiry.Before(b.freshUntil) {
+			b.freshUntil = expiry
 		}
 	}
+}
+
+// add and remove are the only ways in which the forest's usage changes.
+func (b *Book) add(c charge) {
+	b.forest.Queue(c.queue).Add(c.usage)
+	b.lastFit.shape = shape{}
+}
+
+func (b *Book) remove(c charge) {
+	b.forest.Queue(c.queue).Remove(c.usage)
+	b.lastFit.shape = shape{}
 }

@@ -41,6 +41,13 @@ func (q *queues) queueFor(d *Demand) *kueue.ClusterQueue {
 // fit tries d on the queue that it would enter, as of the last refresh. Taints and
 // selectors play no part: this is a hint, and the worker has the last word.
 func (b *Book) fit(d *Demand) fit {
+	if b.lastFit.shape != d.shape {
+		b.lastFit.shape, b.lastFit.fit = d.shape, b.try(d)
+	}
+	return b.lastFit.fit
+}
+
+func (b *Book) try(d *Demand) fit {
 	if b.sight != Clear {
 		return fit{room: Unknown}
 	}
@@ -55,10 +62,10 @@ func (b *Book) fit(d *Demand) fit {
 	}
 
 	node := b.forest.Queue(cq.Name)
-	f := assign(d, d.whole, cq, node)
+	f := assign(d.whole, cq, node)
 	if f.room != Fits && d.least != nil {
 		whole := f
-		if f = assign(d, d.least, cq, node); f.room == Fits {
+		if f = assign(d.least, cq, node); f.room == Fits {
 			f.partial = true
 			if whole.room == Full {
 				f.charge.usage = freePart(node, whole.charge.usage)
@@ -75,25 +82,30 @@ func (b *Book) fit(d *Demand) fit {
 
 // assign gives each pod set, in each resource group, the first flavor that has room
 // or else the one that is nearest to it.
-func assign(d *Demand, podSets []podSetDemand, cq *kueue.ClusterQueue, node *quota.Node) fit {
+func assign(podSets []podSetDemand, cq *kueue.ClusterQueue, node *quota.Node) fit {
 	f := fit{room: Fits, cq: cq, charge: charge{queue: cq.Name}, nearness: 1, slack: 1}
 	for _, podSet := range podSets {
 		for _, group := range cq.Spec.ResourceGroups {
-			names := slices.DeleteFunc(slices.Clone(group.CoveredResources), func(name corev1.ResourceName) bool { return podSet.Requests[name] == 0 })
-			if len(names) == 0 {
+			needs := make([]need, 0, 8)
+			for _, name := range group.CoveredResources {
+				if i := slices.IndexFunc(podSet.Needs, func(n need) bool { return n.Resource == name }); i >= 0 {
+					needs = append(needs, podSet.Needs[i])
+				}
+			}
+			if len(needs) == 0 {
 				continue
 			}
 			var best choice
 			for _, flavor := range group.Flavors {
-				if tried := tryFlavor(flavor.Name, names, podSet.Requests, d.Flavors[podSet.Name], f.charge.usage, node); tried.betterThan(best) {
+				if tried := tryFlavor(flavor.Name, needs, f.charge.usage, node); tried.betterThan(best) {
 					best = tried
 				}
 			}
 			if !best.possible {
-				return fit{room: Never, lack: best.lack(cq, names, d.Flavors[podSet.Name])}
+				return fit{room: Never, lack: best.lack(cq, needs)}
 			}
-			for _, name := range names {
-				f.charge.usage = f.charge.usage.Plus(quota.Pair{Flavor: best.flavor, Resource: name}, podSet.Requests[name])
+			for _, n := range needs {
+				f.charge.usage = f.charge.usage.Plus(quota.Pair{Flavor: best.flavor, Resource: n.Resource}, n.Amount)
 			}
 			f.nearness = min(f.nearness, best.nearness)
 		}
@@ -120,20 +132,18 @@ type choice struct {
 	short corev1.ResourceName
 }
 
-func tryFlavor(flavor kueue.ResourceFlavorReference, names []corev1.ResourceName, wanted quota.Requests,
-	required map[corev1.ResourceName]kueue.ResourceFlavorReference, taken quota.Usage, node *quota.Node,
-) choice {
-	if slices.ContainsFunc(names, func(name corev1.ResourceName) bool { return required[name] != "" && required[name] != flavor }) {
+func tryFlavor(flavor kueue.ResourceFlavorReference, needs []need, taken quota.Usage, node *quota.Node) choice {
+	if slices.ContainsFunc(needs, func(n need) bool { return n.Flavor != "" && n.Flavor != flavor }) {
 		return choice{}
 	}
 	c := choice{flavor: flavor, possible: true, nearness: 1}
-	for _, name := range names {
-		pair := quota.Pair{Flavor: flavor, Resource: name}
-		need := taken.Of(pair).Plus(wanted[name])
-		if need > node.Capacity(pair) {
-			return choice{flavor: flavor, short: name}
+	for _, n := range needs {
+		pair := quota.Pair{Flavor: flavor, Resource: n.Resource}
+		total := taken.Of(pair).Plus(n.Amount)
+		if total > node.Capacity(pair) {
+			return choice{flavor: flavor, short: n.Resource}
 		}
-		c.nearness = min(c.nearness, float64(node.Free(pair))/float64(need))
+		c.nearness = min(c.nearness, float64(node.Free(pair))/float64(total))
 	}
 	return c
 }
@@ -145,14 +155,14 @@ func (c choice) betterThan(other choice) bool {
 	return other.flavor == ""
 }
 
-func (c choice) lack(cq *kueue.ClusterQueue, names []corev1.ResourceName, required map[corev1.ResourceName]kueue.ResourceFlavorReference) string {
+func (c choice) lack(cq *kueue.ClusterQueue, needs []need) string {
 	if c.short != "" {
 		return fmt.Sprintf("it needs more %s than ClusterQueue %q could ever have", c.short, cq.Name)
 	}
 	var flavors []kueue.ResourceFlavorReference
-	for _, name := range names {
-		if flavor := required[name]; flavor != "" && !slices.Contains(flavors, flavor) {
-			flavors = append(flavors, flavor)
+	for _, n := range needs {
+		if n.Flavor != "" && !slices.Contains(flavors, n.Flavor) {
+			flavors = append(flavors, n.Flavor)
 		}
 	}
 	return fmt.Sprintf("ClusterQueue %q cannot give it the flavors that the hub charged, %q", cq.Name, flavors)
@@ -162,7 +172,8 @@ func (c choice) lack(cq *kueue.ClusterQueue, names []corev1.ResourceName, requir
 // count only where a queue covers them.
 func uncovered(podSets []podSetDemand, cq *kueue.ClusterQueue) (first corev1.ResourceName) {
 	for _, podSet := range podSets {
-		for name := range podSet.Requests {
+		for _, n := range podSet.Needs {
+			name := n.Resource
 			covers := func(group kueue.ResourceGroup) bool { return slices.Contains(group.CoveredResources, name) }
 			if name != corev1.ResourcePods && (first == "" || name < first) && !slices.ContainsFunc(cq.Spec.ResourceGroups, covers) {
 				first = name
@@ -241,8 +252,8 @@ func (q *queues) provisions(cq *kueue.ClusterQueue, d *Demand) bool {
 // mayRunIn reports whether the job's required flavors leave it one of these.
 func (d *Demand) mayRunIn(flavors []kueue.ResourceFlavorReference) bool {
 	for _, podSet := range d.whole {
-		for name := range podSet.Requests {
-			if required := d.Flavors[podSet.Name][name]; name != corev1.ResourcePods && (required == "" || slices.Contains(flavors, required)) {
+		for _, n := range podSet.Needs {
+			if n.Resource != corev1.ResourcePods && (n.Flavor == "" || slices.Contains(flavors, n.Flavor)) {
 				return true
 			}
 		}

@@ -29,7 +29,7 @@ func (l *Ledger) Sites(d *Demand, rules *Rules, candidates []Candidate, now time
 			put(&site.Need, c.Resource, site.Need[c.Resource].Plus(c.Amount))
 			put(&site.Free, c.Resource, site.Free[c.Resource].Plus(book.forest.Queue(f.charge.queue).Free(c.Pair)))
 		}
-		if slices.ContainsFunc(open, func(c Candidate) bool { return c.Name == option.Worker }) {
+		if slices.ContainsFunc(open, func(c *Candidate) bool { return c.Name == option.Worker }) {
 			for key, held := range book.held {
 				book.noteFrees(&site, f.charge, key, held.charge)
 			}

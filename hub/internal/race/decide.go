@@ -60,9 +60,9 @@ type decision struct {
 
 // site is a [Site], with the best view there is and what the hub is doing there.
 type site struct {
-	Site
-	last   dealing
-	cached View
+	*Site
+	View
+	last *dealing
 
 	// fresh says that View, and pods, were just read from the API server.
 	fresh bool
@@ -77,6 +77,9 @@ type site struct {
 	busy bool
 }
 
+// cached returns what the worker's caches show, even if there is a better view.
+func (s *site) cached() View { return s.Site.View }
+
 func newDecision(world World) *decision {
 	d := &decision{World: world, wl: world.Workload.DeepCopy()}
 	if d.wl != nil {
@@ -86,14 +89,17 @@ func newDecision(world World) *decision {
 		}
 		d.rules = d.readRules()
 	}
-	for _, observed := range world.Sites {
-		d.sites = append(d.sites, d.newSite(observed))
+	sites := make([]site, len(world.Sites))
+	d.sites = make([]*site, len(sites))
+	for i := range sites {
+		sites[i] = d.newSite(&world.Sites[i])
+		d.sites[i] = &sites[i]
 	}
 	return d
 }
 
-func (d *decision) newSite(observed Site) *site {
-	s := &site{Site: observed, last: d.Memory.of(observed.Name), cached: observed.View}
+func (d *decision) newSite(observed *Site) site {
+	s := site{Site: observed, View: observed.View, last: d.Memory.of(observed.Name)}
 	if s.Contact != Connected {
 		s.View, s.busy = View{}, true
 		return s
@@ -119,7 +125,7 @@ func (d *decision) newSite(observed Site) *site {
 	switch {
 	case s.last.inFlight:
 		s.busy = true
-	case s.last.resting(s.cached, d.Now):
+	case s.last.resting(observed.View, d.Now):
 		d.wakeAt(s.last.restUntil)
 		// What a look found can be acted on at once. Only the next look has to wait.
 		s.busy = !s.fresh
@@ -135,7 +141,7 @@ func (d *decision) site(name string) *site {
 	if i := slices.IndexFunc(d.sites, func(s *site) bool { return s.Name == name }); i >= 0 {
 		return d.sites[i]
 	}
-	return &site{Site: Site{Name: name}, busy: true}
+	return &site{Site: &Site{Name: name}, last: &noDealing, busy: true}
 }
 
 func (d *decision) wasDispatched() bool {
@@ -183,7 +189,7 @@ func (d *decision) call(s *site, c Call) {
 	if s.busy {
 		return
 	}
-	c.Worker, c.cached, c.run, c.full = s.Name, s.cached, d.record.Copy, s.Prospect.Room == placement.Full
+	c.Worker, c.cached, c.run, c.full = s.Name, s.cached(), d.record.Copy, s.Prospect.Room == placement.Full
 	d.plan.Calls = append(d.plan.Calls, c)
 	s.busy = true
 }

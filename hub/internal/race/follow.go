@@ -101,7 +101,7 @@ func (d *decision) tend(r run) bool {
 	}
 	trouble := d.diagnose(r)
 	switch {
-	case r.Job == nil && r.cached.Job != nil && d.Hub.ClaimOn(r.cached.Job.Object(), d.wl) == Ours:
+	case r.Job == nil && r.cached().Job != nil && d.Hub.ClaimOn(r.cached().Job.Object(), d.wl) == Ours:
 		// Its job was deleted, and the cache has yet to tell how far it had come. It may have a result.
 		d.wakeAt(d.Now.Add(recheck))
 	case trouble == nil:

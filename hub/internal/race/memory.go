@@ -139,16 +139,15 @@ func (m *Memory) Idle() bool {
 	return m.closed == nil
 }
 
-func (m *Memory) of(worker string) dealing {
-	if d := m.dealings[worker]; d != nil {
-		return *d
-	}
-	return dealing{}
-}
+// noDealing is that with a worker that has had no call.
+var noDealing dealing
+
+// of returns the last call to worker, for reading only.
+func (m *Memory) of(worker string) *dealing { return cmp.Or(m.dealings[worker], &noDealing) }
 
 // resting reports whether it is too early for another call, given what the
 // worker's caches show now.
-func (d dealing) resting(cached View, now time.Time) bool {
+func (d *dealing) resting(cached View, now time.Time) bool {
 	if !now.Before(d.restUntil) {
 		return false
 	}

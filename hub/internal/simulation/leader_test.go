@@ -317,7 +317,7 @@ func (l *leader) observe(k *key) (race.World, *submission) {
 func (l *leader) reconcile(k *key) {
 	world, sub := l.observe(k)
 	l.lookAround()
-	plan, woken := race.Consult(&l.ledger, types.NamespacedName{Namespace: namespace, Name: k.name}, &world)
+	plan, woken := l.consult(&l.ledger, types.NamespacedName{Namespace: namespace, Name: k.name}, &world)
 	l.checkPlacement(world, plan)
 	k.memory.Decided()
 	k.queued, k.wake, k.writes = false, plan.Wake, nil

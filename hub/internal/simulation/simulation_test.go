@@ -90,7 +90,7 @@ func TestSimulation(t *testing.T) {
 }
 
 func TestASeedReplaysExactly(t *testing.T) {
-	for seed := range uint64(20) {
+	for seed := range uint64(300) {
 		if first, second := simulate(seed, true), simulate(seed, true); first.trace.String() != second.trace.String() {
 			t.Fatalf("seed %d gave two histories", seed)
 		}
@@ -101,6 +101,9 @@ func TestASeedReplaysExactly(t *testing.T) {
 type sim struct {
 	rand *rand.Rand
 	now  time.Time
+
+	// consult is race.Consult, which a benchmark may time.
+	consult func(*placement.Ledger, types.NamespacedName, *race.World) (race.Plan, []types.NamespacedName)
 
 	settings race.Hub
 	policy   regatta.DispatchPolicySpec
@@ -130,22 +133,23 @@ type sim struct {
 // step is something that can happen now.
 type step func()
 
-func simulate(seed uint64, traced bool) *sim {
-	s := &sim{
-		rand:    rand.New(rand.NewPCG(seed, 0)),
-		now:     time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC),
-		covered: map[string]bool{}, recorded: map[types.UID]bool{},
-		stormy: true,
+func newSim(seed uint64) *sim {
+	return &sim{
+		rand:     rand.New(rand.NewPCG(seed, 0)),
+		now:      time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC),
+		consult:  race.Consult,
+		settings: race.Hub{Origin: "multikueue", ID: "hub-id", LostTimeout: lostTimeout, StepSize: 2},
+		covered:  map[string]bool{}, recorded: map[types.UID]bool{},
 	}
-	if traced {
+}
+
+func simulate(seed uint64, traced bool) *sim {
+	s := newSim(seed)
+	if s.stormy = true; traced {
 		s.trace = &strings.Builder{}
 	}
-	s.settings = race.Hub{
-		Origin: "multikueue", ID: "hub-id", LostTimeout: lostTimeout,
-		Dispatcher:   pick(s, placement.Hedged, placement.Hedged, placement.Hedged, placement.AllAtOnce, placement.Incremental, placement.External),
-		StepSize:     2,
-		OnWorkerLost: pick(s, config.WorkerLostRequeue, config.WorkerLostWait),
-	}
+	s.settings.Dispatcher = pick(s, placement.Hedged, placement.Hedged, placement.Hedged, placement.AllAtOnce, placement.Incremental, placement.External)
+	s.settings.OnWorkerLost = pick(s, config.WorkerLostRequeue, config.WorkerLostWait)
 	s.choosePolicy()
 	s.logf("lost workers: %s, dispatcher %d, policy %+v", s.settings.OnWorkerLost, s.settings.Dispatcher, s.policy)
 	s.hub = s.newServer("hub")
