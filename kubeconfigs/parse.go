@@ -2,15 +2,11 @@ package kubeconfigs
 
 import (
 	"bytes"
-	"encoding/base64"
-	"errors"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
@@ -68,28 +64,6 @@ func parse(data []byte, allowedPlugins []string) (*rest.Config, error) {
 		return nil, unusable("its settings are incomplete or contradict each other. Try it with kubectl, which names the setting.")
 	}
 	return server, nil
-}
-
-var lineNumber = regexp.MustCompile(`yaml: line (\d+):`)
-
-// unreadable says what it safely can of a parser's error, which may quote the whole file.
-func unreadable(err error) error {
-	if line := lineNumber.FindStringSubmatch(err.Error()); line != nil {
-		return unusable("it is not valid YAML or JSON near line %s. Correct it, or save the worker's kubeconfig again.", line[1])
-	}
-	if strings.Contains(err.Error(), "yaml: ") {
-		return unusable("it is not valid YAML or JSON. Remove any text around the kubeconfig, or save it again.")
-	}
-	if runtime.IsNotRegisteredError(err) {
-		return unusable(`it does not say "apiVersion: v1" and "kind: Config". Check that it is the kubeconfig itself, and correct those lines.`)
-	}
-	if _, ok := errors.AsType[base64.CorruptInputError](err); ok {
-		return unusable("a field that ends in -data is not base64. %s", flatten)
-	}
-	if strings.Contains(err.Error(), "duplicate name") {
-		return unusable("two of its clusters, users or contexts have the same name. Remove or rename one.")
-	}
-	return unusable("it does not have the form of a kubeconfig. Check that it is the right file, and not encoded in base64 once too often.")
 }
 
 // selected returns the current context's cluster and user, or the only context's.

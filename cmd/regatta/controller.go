@@ -17,6 +17,7 @@ import (
 	"github.com/regatta-fleet/regatta/internal/jobs"
 	"github.com/regatta-fleet/regatta/internal/jobstore"
 	"github.com/regatta-fleet/regatta/internal/operator"
+	"github.com/regatta-fleet/regatta/kubeconfigs"
 )
 
 type controllerFlags struct {
@@ -80,7 +81,7 @@ func loadServer(kubeconfig string) (*rest.Config, error) {
 		return nil, errors.New("there is no cluster to work on; pass --kubeconfig, or run this in a Pod")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("reading this cluster's kubeconfig: %w", err)
+		return nil, fmt.Errorf("reading this cluster's kubeconfig: %w", kubeconfigs.Redact(err))
 	}
 	return server, nil
 }

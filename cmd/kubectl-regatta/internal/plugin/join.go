@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/regatta-fleet/regatta/cmd/kubectl-regatta/internal/join"
+	"github.com/regatta-fleet/regatta/kubeconfigs"
 )
 
 func joinCommand(e *env) *cobra.Command {
@@ -91,22 +93,33 @@ func (b *bothClusters) open(e *env) (session join.Session, admin *rest.Config, e
 	if session.Hub, err = e.client(); err != nil || b.kubeconfig == "" {
 		return session, nil, err
 	}
-	if _, err := os.Stat(b.kubeconfig); err != nil {
-		return session, nil, fmt.Errorf("--worker-kubeconfig: %w", err)
-	}
-	file, err := (&clientcmd.ClientConfigLoadingRules{ExplicitPath: b.kubeconfig}).Load()
-	if err != nil {
-		// The parser's error may quote a credential.
-		return session, nil, fmt.Errorf("%s cannot be read as a kubeconfig; check that it is the right file", b.kubeconfig)
-	}
-	// Unlike kubectl's loader, this one never falls back on the cluster that it runs in.
-	admin, err = clientcmd.NewNonInteractiveClientConfig(*file, b.context, &clientcmd.ConfigOverrides{}, nil).ClientConfig()
-	if clientcmd.IsEmptyConfig(err) {
-		return session, nil, fmt.Errorf("%s selects no cluster; choose a context with --worker-context", b.kubeconfig)
-	} else if err != nil {
-		return session, nil, fmt.Errorf("%s: %w", b.kubeconfig, err)
+	if admin, err = b.loadAdmin(); err != nil {
+		return session, nil, err
 	}
 	admin.QPS, admin.Timeout = -1, 30*time.Second
 	session.Worker, err = newClient(admin)
 	return session, admin, err
+}
+
+func (b *bothClusters) loadAdmin() (*rest.Config, error) {
+	if _, err := os.Stat(b.kubeconfig); err != nil {
+		return nil, fmt.Errorf("--worker-kubeconfig: %w", err)
+	}
+	file, err := (&clientcmd.ClientConfigLoadingRules{ExplicitPath: b.kubeconfig}).Load()
+	if err != nil {
+		return nil, kubeconfigs.Redact(err)
+	}
+	// Unlike kubectl's loader, this one never falls back on the cluster that it runs in.
+	admin, err := clientcmd.NewNonInteractiveClientConfig(*file, b.context, &clientcmd.ConfigOverrides{}, nil).ClientConfig()
+	switch chosen := file.Contexts[cmp.Or(b.context, file.CurrentContext)]; {
+	case err == nil:
+		return admin, nil
+	case !clientcmd.IsEmptyConfig(err):
+		return nil, fmt.Errorf("%s: %w", b.kubeconfig, err)
+	case len(file.Contexts) == 0:
+		return nil, fmt.Errorf("%s is empty, or has no context; save the worker's kubeconfig again", b.kubeconfig)
+	case chosen != nil:
+		return nil, fmt.Errorf("%s has no server for the cluster %q, which its context names; add it, or correct the name", b.kubeconfig, chosen.Cluster)
+	}
+	return nil, fmt.Errorf("%s selects no cluster; choose a context with --worker-context", b.kubeconfig)
 }
