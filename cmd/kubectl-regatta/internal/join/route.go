@@ -2,9 +2,13 @@ package join
 
 import (
 	"cmp"
+	"crypto/x509"
+	"encoding/pem"
 	"fmt"
 	"os"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 	"k8s.io/client-go/rest"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
@@ -20,11 +24,35 @@ type Route struct {
 
 // RouteOf returns the way that an administrator takes. It leaves out their credentials and proxy.
 func RouteOf(admin *rest.Config) (route Route, err error) {
-	route = Route{Address: admin.Host, ServerName: admin.ServerName, CA: admin.CAData}
-	if len(route.CA) == 0 && admin.CAFile != "" {
-		route.CA, err = os.ReadFile(admin.CAFile)
+	route = Route{Address: admin.Host, ServerName: admin.ServerName, CA: certificatesIn(admin.CAData)}
+	if len(admin.CAData) == 0 && admin.CAFile != "" {
+		route.CA, err = ReadCA(admin.CAFile)
 	}
 	return route, err
+}
+
+// ReadCA returns the certificates in a PEM file. There is at least one.
+func ReadCA(path string) ([]byte, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	ca := certificatesIn(text)
+	if err != nil || !x509.NewCertPool().AppendCertsFromPEM(ca) {
+		return nil, fmt.Errorf("%s holds no certificate in PEM; give a file that has the line -----BEGIN CERTIFICATE-----", path)
+	}
+	return ca, nil
+}
+
+// certificatesIn drops all else from PEM text. A CA's file may hold its key too, which the hub must not get.
+func certificatesIn(text []byte) (certificates []byte) {
+	for block, more := pem.Decode(text); block != nil; block, more = pem.Decode(more) {
+		if block.Type == "CERTIFICATE" {
+			certificates = append(certificates, pem.EncodeToMemory(block)...)
+		}
+	}
+	return certificates
 }
 
 // over returns base with the parts that r has.

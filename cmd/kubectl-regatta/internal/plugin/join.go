@@ -47,6 +47,13 @@ renews. Your own credentials stay on this machine. Repeating the command mends w
 		if both.kubeconfig == "" {
 			return usageError(cmd, fmt.Errorf("%s needs --worker-kubeconfig, with an administrator's access to the worker", cmd.Name()))
 		}
+		if caFile != "" {
+			ca, err := join.ReadCA(caFile)
+			if err != nil {
+				return fmt.Errorf("--worker-ca: %w", err)
+			}
+			request.Route.CA = ca
+		}
 		session, admin, err := both.open(e)
 		if err != nil {
 			return err
@@ -56,11 +63,6 @@ renews. Your own credentials stay on this machine. Repeating the command mends w
 		}
 		if request.Admin, err = join.RouteOf(admin); err != nil {
 			return err
-		}
-		if caFile != "" {
-			if request.Route.CA, err = os.ReadFile(caFile); err != nil {
-				return fmt.Errorf("--worker-ca: %w", err)
-			}
 		}
 		request.Name = args[0]
 		return join.Join(cmd.Context(), session, request)

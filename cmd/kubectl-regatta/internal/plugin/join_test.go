@@ -37,6 +37,14 @@ func TestJoinNamesTheFaultOfTheWorkersKubeconfig(t *testing.T) {
 	}
 }
 
+func TestJoinRefusesAnEmptyWorkerCA(t *testing.T) {
+	empty := saved(t, "")
+	_, stderr, code := against(t, "join east --worker-kubeconfig unread --worker-ca "+empty)
+	if code != 1 || !strings.Contains(stderr, "--worker-ca: "+empty+" holds no certificate") {
+		t.Errorf("got %d, %q", code, stderr)
+	}
+}
+
 func TestAFaultOfTheHubsKubeconfigShowsNoToken(t *testing.T) {
 	streams, _, _, stderr := genericiooptions.NewTestIOStreams()
 	Run(t.Context(), []string{"kubectl-regatta", "jobs", "--kubeconfig", saved(t, userTwice)}, streams)
