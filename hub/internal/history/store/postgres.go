@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"regexp"
 	"strings"
 	"syscall"
 	"time"
@@ -15,6 +16,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 const connectTimeout = 5 * time.Second
@@ -25,16 +28,9 @@ type connector struct{ urlFile string }
 func (c connector) Driver() driver.Driver { return stdlib.GetDefaultDriver() }
 
 func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
-	text, err := os.ReadFile(c.urlFile)
+	config, err := c.readURL()
 	if err != nil {
-		return nil, fmt.Errorf("reading its URL: %w", err)
-	}
-	// pgx would take an empty one to mean a server on this machine.
-	url := strings.TrimSpace(string(text))
-	config, err := pgx.ParseConfig(url)
-	if err != nil || url == "" {
-		return nil, fmt.Errorf("%s holds no URL such as postgres://USER:PASSWORD@HOST/DATABASE, or names a certificate that cannot be read; "+
-			"percent-encode any punctuation in the password", c.urlFile)
+		return nil, err
 	}
 	// A plan that is made for the values at hand picks the right index, and needs no state on a pooler.
 	config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
@@ -46,6 +42,27 @@ func (c connector) Connect(ctx context.Context) (driver.Conn, error) {
 		return nil, errors.New(whyNoConnection(err))
 	}
 	return conn, nil
+}
+
+// namesServer matches a URL, or libpq's keywords. pgx takes much else, such as an empty file
+// or a URL in quotes, to mean a server on this machine, and would send it the password.
+var namesServer = regexp.MustCompile(`^postgres(ql)?://|(^|\s)(host|service)\s*=`)
+
+func (c connector) readURL() (*pgx.ConnConfig, error) {
+	data, err := os.ReadFile(c.urlFile)
+	if err == nil {
+		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading its URL: %w", err)
+	}
+	url := strings.TrimSpace(string(data))
+	config, err := pgx.ParseConfig(url)
+	if err != nil || !namesServer.MatchString(url) {
+		return nil, fmt.Errorf("%s holds no URL such as postgres://USER:PASSWORD@HOST/DATABASE, or names a certificate that cannot be read; "+
+			"put nothing around the URL, and percent-encode any punctuation in the password", c.urlFile)
+	}
+	return config, nil
 }
 
 // whyNoConnection quotes nothing of err. A mistyped URL puts parts of the password where
