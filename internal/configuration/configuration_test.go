@@ -212,6 +212,7 @@ func TestErrorsNameTheCause(t *testing.T) {
 		{"regatta: {onWorkerLost: wait}", `"Requeue", "Wait"`},
 		{"regatta: {kubeconfigs: {directory: here}}", "regatta.kubeconfigs.directory"},
 		{"regatta: {kubeconfigs: {allowedExecPlugins: [aws]}}", "allowedExecPlugins[0]"},
+		{"regatta: {tenancy: {mcad: {enabled: true, namespaces: ['quotas, teams']}}}", "regatta.tenancy.mcad.namespaces[0]"},
 	} {
 		if _, _, err := Parse([]byte(current + c[0])); err == nil || !strings.Contains(err.Error(), c[1]) {
 			t.Errorf("%q gave %v, want %q", c[0], err, c[1])

@@ -32,6 +32,7 @@ func validate(cfg *config.Configuration) error {
 	p.checkResources(field.NewPath("resources"), cfg.Resources)
 	p.checkFederation(cfg)
 	p.checkHistory(field.NewPath("regatta", "history"), cfg.Regatta.History)
+	p.checkTenancy(field.NewPath("regatta", "tenancy"), cfg.Regatta.Tenancy)
 	return errors.Join(p...)
 }
 
@@ -192,5 +193,12 @@ func (p *problems) checkFederation(cfg *config.Configuration) {
 	p.require(filepath.IsAbs(limits.Directory), path.Child("directory"), limits.Directory, "must be an absolute path")
 	for i, plugin := range limits.AllowedExecPlugins {
 		p.require(filepath.IsAbs(plugin), path.Child("allowedExecPlugins").Index(i), plugin, "must be an absolute path")
+	}
+}
+
+func (p *problems) checkTenancy(path *field.Path, tenancy config.Tenancy) {
+	// A name that no namespace can have would leave its trees unread, and their quota unenforced.
+	for i, namespace := range tenancy.MCAD.Namespaces {
+		p.matches(path.Child("mcad", "namespaces").Index(i), namespace, validation.IsDNS1123Label)
 	}
 }
