@@ -32,6 +32,6 @@ func section(out io.Writer, title string, lines []string) {
 	}
 	for _, line := range lines {
 		// An owner's kind and name are whatever a user wrote.
-		fmt.Fprintln(out, "  -", strings.Join(strings.FieldsFunc(line, unicode.IsControl), " "))
+		fmt.Fprintln(out, "  -", strings.Join(strings.FieldsFunc(line, func(r rune) bool { return !unicode.IsGraphic(r) }), " "))
 	}
 }

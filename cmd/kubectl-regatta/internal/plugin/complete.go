@@ -45,6 +45,10 @@ func (e *env) completeJobs(cmd *cobra.Command, args []string, word string) ([]st
 			return nil, err
 		}
 		for _, job := range list.Items {
+			// Some versions of kubectl's completion for bash expand what they are offered.
+			if argumentFor(job) != targetOf(job).String() {
+				continue
+			}
 			names = append(names, shortName(job))
 			if bare, isJob := strings.CutPrefix(shortName(job), "job/"); isJob && word != "" {
 				names = append(names, bare)

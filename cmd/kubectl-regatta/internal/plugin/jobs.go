@@ -169,7 +169,7 @@ func jobsTable(jobs []views.Job, withNamespace bool, now time.Time) table {
 		if withNamespace {
 			row = slices.Insert(row, 0, job.Namespace)
 		}
-		t.rows, t.names = append(t.rows, row), append(t.names, targetOf(job).String())
+		t.rows, t.names = append(t.rows, row), append(t.names, argumentFor(job))
 	}
 	return t
 }

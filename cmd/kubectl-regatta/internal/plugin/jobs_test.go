@@ -67,6 +67,23 @@ func TestJobsReadsEveryPageAndListsEachJobOnce(t *testing.T) {
 	expectText(t, stdout+stderr, "job.batch/a\njob.batch/b\njob.batch/c\n")
 }
 
+func TestAnOwnersNameStaysOneWordForAShell(t *testing.T) {
+	jobs := page(false, "a job/other", "$(date)", "train-1.b")
+	stdout, _, _ := against(t, "jobs -o name", jobs)
+	expectText(t, stdout, "job.batch/a+job%2Fother\njob.batch/%24%28date%29\njob.batch/train-1.b\n")
+
+	hub := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		if err := json.NewEncoder(w).Encode(jobs); err != nil {
+			t.Error(err)
+		}
+	}))
+	defer hub.Close()
+	streams, _, offered, _ := genericiooptions.NewTestIOStreams()
+	Run(t.Context(), []string{completer, "why", "--kubeconfig", saved(t, ""), "--server", hub.URL, "-n", "team", ""}, streams)
+	expectText(t, offered.String(), "job/train-1.b\n:4\n")
+}
+
 func TestViewsThatAreDownAreExplained(t *testing.T) {
 	_, stderr, code := against(t, "jobs", nil)
 	if code != 1 || !strings.Contains(stderr, "kubectl describe apiservice v1alpha1.views.regatta-fleet.io") {

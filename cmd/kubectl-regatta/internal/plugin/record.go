@@ -45,7 +45,7 @@ func (p past) show(ctx context.Context, out *output, arg string, q views.Query) 
 	if p.caution(ctx); out.forPeople() {
 		return describeRecord(p.env.Out, record, time.Now())
 	}
-	return out.print(p.env.Out, record, table{names: []string{targetOf(record.Job).String()}})
+	return out.print(p.env.Out, record, table{names: []string{argumentFor(record.Job)}})
 }
 
 func describeRecord(w io.Writer, record *views.Record, now time.Time) error {

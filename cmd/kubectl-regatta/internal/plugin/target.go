@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -46,6 +47,13 @@ func (t target) String() string {
 // targetOf names a job in a way that both kubectl and this plugin accept.
 func targetOf(job views.Job) target {
 	return target{schema.FromAPIVersionAndKind(job.Object.APIVersion, job.Object.Kind), job.Object.Name, job.Object.PodGroup}
+}
+
+// argumentFor is what -o name prints, and a shell may split and expand. A Workload can give its
+// owner any kind and name, so those are escaped, which leaves the real ones as they are.
+func argumentFor(job views.Job) string {
+	kind, name, _ := strings.Cut(targetOf(job).String(), "/")
+	return url.QueryEscape(kind) + "/" + url.QueryEscape(name)
 }
 
 // splitTarget reads TYPE/NAME. A bare NAME is a Job's.

@@ -28,7 +28,7 @@ func (e *env) watchJobs(ctx context.Context, out *output, withNamespace bool, jo
 			}
 		} else {
 			for _, job := range changed {
-				if err := out.print(e.Out, job, table{names: []string{targetOf(job).String()}}); err != nil {
+				if err := out.print(e.Out, job, table{names: []string{argumentFor(job)}}); err != nil {
 					return err
 				}
 			}

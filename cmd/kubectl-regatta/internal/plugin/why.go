@@ -38,7 +38,7 @@ func whyCommand(e *env) *cobra.Command {
 		if out.forPeople() {
 			return describe(e.Out, why, !out.noHeaders, time.Now())
 		}
-		return out.print(e.Out, why, table{names: []string{targetOf(why.Job).String()}})
+		return out.print(e.Out, why, table{names: []string{argumentFor(why.Job)}})
 	}
 	return cmd
 }
