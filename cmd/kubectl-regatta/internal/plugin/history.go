@@ -2,6 +2,7 @@ package plugin
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -35,7 +36,9 @@ func historyCommand(e *env) *cobra.Command {
 		if err != nil {
 			return usageError(cmd, err)
 		}
-		if *until != 0 {
+		if *until < 0 {
+			return usageError(cmd, errors.New("--until cannot be negative"))
+		} else if *until > 0 {
 			query.Before = time.Now().Add(-*until)
 		}
 		past, err := e.past(*everywhere)

@@ -84,6 +84,12 @@ func TestAnOwnersNameStaysOneWordForAShell(t *testing.T) {
 	expectText(t, offered.String(), "job/train-1.b\n:4\n")
 }
 
+func TestHistoryRefusesATimeToCome(t *testing.T) {
+	if _, stderr, code := against(t, "history --until=-8h"); code != 1 || !strings.Contains(stderr, "--until cannot be negative") {
+		t.Errorf("got %d, %q", code, stderr)
+	}
+}
+
 func TestViewsThatAreDownAreExplained(t *testing.T) {
 	_, stderr, code := against(t, "jobs", nil)
 	if code != 1 || !strings.Contains(stderr, "kubectl describe apiservice v1alpha1.views.regatta-fleet.io") {
