@@ -23,7 +23,7 @@ var errGone = &apierrors.StatusError{ErrStatus: metav1.Status{
 // live explains the job that the call names, and never a later one of the same name.
 func (c *call) live(ctx context.Context) (*views.Why, error) {
 	why, err := c.views.Why(ctx, c.namespace, c.name)
-	if apierrors.IsNotFound(err) && !notServed(err) || err == nil && c.uid != "" && why.Job.UID != c.uid {
+	if apierrors.IsNotFound(err) && !views.NotServed(err) || err == nil && c.uid != "" && why.Job.UID != c.uid {
 		return nil, errGone
 	}
 	return why, err

@@ -3,10 +3,12 @@ package views
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/url"
 	"strconv"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 )
@@ -94,4 +96,20 @@ func read[T any](ctx context.Context, request *rest.Request) (*T, error) {
 	body, _ := result.Raw()
 	answer := new(T)
 	return answer, json.Unmarshal(body, answer)
+}
+
+// NotServed tells an API server that knows no views from a view that knows no such job.
+func NotServed(err error) bool {
+	return apierrors.IsNotFound(err) && apierrors.IsUnexpectedServerError(err)
+}
+
+// Outage gives the cause and the fix if err says that a call never reached the views, and otherwise "".
+func Outage(err error) string {
+	switch {
+	case NotServed(err):
+		return fmt.Sprintf("this cluster does not serve %s; check that the context is the hub's, and that its chart has views switched on", GroupVersion.Group)
+	case apierrors.IsServiceUnavailable(err) && apierrors.IsUnexpectedServerError(err):
+		return fmt.Sprintf("the hub's controller does not answer; kubectl describe apiservice %s says why", APIService)
+	}
+	return ""
 }

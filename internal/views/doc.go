@@ -15,6 +15,9 @@ import (
 // GroupVersion identifies this API.
 var GroupVersion = schema.GroupVersion{Group: "views." + regatta.Group, Version: "v1alpha1"}
 
+// APIService names the object that has the API server pass calls on to the views.
+var APIService = GroupVersion.Version + "." + GroupVersion.Group
+
 // Kind returns the header of an answer of that kind.
 func Kind(name string) metav1.TypeMeta {
 	return metav1.TypeMeta{APIVersion: GroupVersion.String(), Kind: name}

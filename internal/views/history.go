@@ -152,9 +152,12 @@ type Entry struct {
 	Message string `json:"message,omitempty"`
 }
 
+// Summable lists the fields that usage can be summed by.
+var Summable = []Field{ByQueue, ByNamespace, ByUser, ByCluster}
+
 // UsageQuery chooses a period, and what to sum by.
 type UsageQuery struct {
-	// By is one of queue, namespace, user and cluster. Unset, it is queue.
+	// By is one of [Summable]. Unset, it is queue.
 	By Field
 	// After and Before bound the period. Only the part of a run that falls within it counts.
 	After, Before time.Time
@@ -181,9 +184,8 @@ func (q UsageQuery) Values() url.Values {
 
 // ParseUsageQuery is the reverse of [UsageQuery.Values].
 func ParseUsageQuery(values url.Values) (UsageQuery, error) {
-	summable := []Field{ByQueue, ByNamespace, ByUser, ByCluster}
-	if by := Field(values.Get("groupBy")); by != "" && !slices.Contains(summable, by) {
-		return UsageQuery{}, fmt.Errorf("usage cannot be summed by %q; choose from %v", by, summable)
+	if by := Field(values.Get("groupBy")); by != "" && !slices.Contains(Summable, by) {
+		return UsageQuery{}, fmt.Errorf("usage cannot be summed by %q; choose from %v", by, Summable)
 	}
 	q, err := ParseQuery(values)
 	return UsageQuery{By: q.GroupBy, After: q.After, Before: q.Before}, err

@@ -25,10 +25,10 @@ const (
 	ByUser      Field = "user"
 )
 
-var (
-	groupable = []Field{ByNamespace, ByQueue, ByState, ByCluster, ByUser}
-	sortable  = append([]Field{BySubmitted, ByName, ByPriority}, groupable...)
-)
+var groupable = []Field{ByNamespace, ByQueue, ByState, ByCluster, ByUser}
+
+// Sortable lists the fields that jobs can be sorted by.
+var Sortable = append([]Field{BySubmitted, ByName, ByPriority}, groupable...)
 
 // Query selects, orders and pages jobs. Its zero value is all of them, newest first.
 type Query struct {
@@ -130,8 +130,8 @@ func ParseQuery(values url.Values) (q Query, err error) {
 	switch q.Ascending = order == "ascending"; {
 	case !q.Ascending && order != "" && order != "descending":
 		return q, fmt.Errorf("order is %q; choose ascending or descending", order)
-	case q.Sort != "" && !slices.Contains(sortable, q.Sort):
-		return q, fmt.Errorf("jobs cannot be sorted by %q; choose from %v", q.Sort, sortable)
+	case q.Sort != "" && !slices.Contains(Sortable, q.Sort):
+		return q, fmt.Errorf("jobs cannot be sorted by %q; choose from %v", q.Sort, Sortable)
 	case q.GroupBy != "" && !slices.Contains(groupable, q.GroupBy):
 		return q, fmt.Errorf("jobs cannot be grouped by %q; choose from %v", q.GroupBy, groupable)
 	}

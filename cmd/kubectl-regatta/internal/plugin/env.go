@@ -83,20 +83,13 @@ func (e *env) views() (*views.Client, error) {
 
 // viewError adds the fix to an error of the views.
 func viewError(err error) error {
-	switch {
-	case viewsAbsent(err):
-		return fmt.Errorf("this cluster does not serve %s; check that the context is the hub's, and that its chart has views switched on", views.GroupVersion.Group)
-	case apierrors.IsServiceUnavailable(err) && apierrors.IsUnexpectedServerError(err):
-		return fmt.Errorf("the hub's controller does not answer; kubectl describe apiservice %s.%s says why", views.GroupVersion.Version, views.GroupVersion.Group)
+	switch outage := views.Outage(err); {
+	case outage != "":
+		return errors.New(outage)
 	case apierrors.IsForbidden(err):
 		return fmt.Errorf("%w; ask the hub's administrator for that permission", err)
 	}
 	return err
-}
-
-// viewsAbsent tells an API server that knows no views from a view that knows no such job.
-func viewsAbsent(err error) bool {
-	return apierrors.IsNotFound(err) && apierrors.IsUnexpectedServerError(err)
 }
 
 // hubNamespaceFlag adds the flag that says where the hub's controller runs.

@@ -15,10 +15,6 @@ import (
 	"github.com/regatta-fleet/regatta/internal/views"
 )
 
-var sortFields = []views.Field{
-	views.BySubmitted, views.ByName, views.ByPriority, views.ByNamespace, views.ByQueue, views.ByState, views.ByCluster, views.ByUser,
-}
-
 // jobFilter is the flags of jobs.
 type jobFilter struct {
 	views.Query
@@ -87,13 +83,13 @@ func filterFlags(e *env, cmd *cobra.Command) *jobFilter {
 	flags.StringVar(&f.kind, "type", "", "Only jobs of this resource type, such as jobset")
 	flags.StringSliceVar(&f.states, "state", nil, "Only jobs in these states: "+strings.Join(texts(views.States), ", "))
 	flags.DurationVar(&f.since, "since", 0, "Only jobs submitted within this time, such as 2h")
-	flags.StringVar(&f.sortBy, "sort-by", "", "Sort in ascending order by one of "+strings.Join(texts(sortFields), ", ")+". The default is newest first")
+	flags.StringVar(&f.sortBy, "sort-by", "", "Sort in ascending order by one of "+strings.Join(texts(views.Sortable), ", ")+". The default is newest first")
 	flags.BoolVar(&f.reverse, "reverse", false, "Reverse the order")
 	flags.IntVar(&f.limit, "limit", 0, "List no more than this many. Zero means all")
 	completeFlag(cmd, "worker", e.completeNames(kueueKind("MultiKueueCluster")))
 	completeFlag(cmd, "queue", e.completeNames(kueueKind("LocalQueue")))
 	completeFlag(cmd, "state", cobra.FixedCompletions(texts(views.States), cobra.ShellCompDirectiveNoFileComp))
-	completeFlag(cmd, "sort-by", cobra.FixedCompletions(texts(sortFields), cobra.ShellCompDirectiveNoFileComp))
+	completeFlag(cmd, "sort-by", cobra.FixedCompletions(texts(views.Sortable), cobra.ShellCompDirectiveNoFileComp))
 	return f
 }
 
@@ -113,8 +109,8 @@ func (f *jobFilter) query(now time.Time) (views.Query, error) {
 		}
 		q.States = append(q.States, views.States[i])
 	}
-	if q.Sort = views.Field(f.sortBy); q.Sort != "" && !slices.Contains(sortFields, q.Sort) {
-		return q, fmt.Errorf("jobs cannot be sorted by %q; choose from %s", f.sortBy, strings.Join(texts(sortFields), ", "))
+	if q.Sort = views.Field(f.sortBy); q.Sort != "" && !slices.Contains(views.Sortable, q.Sort) {
+		return q, fmt.Errorf("jobs cannot be sorted by %q; choose from %s", f.sortBy, strings.Join(texts(views.Sortable), ", "))
 	}
 	q.Ascending = (q.Sort != "") != f.reverse
 	return q, nil

@@ -65,7 +65,7 @@ func viewsNamespace(ctx context.Context, c client.Reader) string {
 	var service unstructured.Unstructured
 	service.SetAPIVersion("apiregistration.k8s.io/v1")
 	service.SetKind("APIService")
-	if err := c.Get(ctx, client.ObjectKey{Name: views.GroupVersion.Version + "." + views.GroupVersion.Group}, &service); err != nil {
+	if err := c.Get(ctx, client.ObjectKey{Name: views.APIService}, &service); err != nil {
 		return ""
 	}
 	namespace, _, _ := unstructured.NestedString(service.Object, "spec", "service", "namespace")

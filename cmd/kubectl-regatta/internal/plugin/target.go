@@ -160,7 +160,7 @@ func (f finder) find(ctx context.Context, arg string) (job views.Job, member str
 func (f finder) shown(ctx context.Context, t target) (_ views.Job, found bool, _ error) {
 	if t.kind.GroupKind() == workloadKind.GroupKind() {
 		job, err := f.views.Job(ctx, f.namespace, t.name)
-		if apierrors.IsNotFound(err) && !viewsAbsent(err) {
+		if apierrors.IsNotFound(err) && !views.NotServed(err) {
 			return views.Job{}, false, nil
 		} else if err != nil {
 			return views.Job{}, false, err

@@ -17,8 +17,6 @@ import (
 	"github.com/regatta-fleet/regatta/internal/views"
 )
 
-var usageFields = []views.Field{views.ByQueue, views.ByNamespace, views.ByUser, views.ByCluster}
-
 func usageCommand(e *env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "usage",
@@ -37,11 +35,11 @@ func usageCommand(e *env) *cobra.Command {
 		}
 		return checkFormat(cmd, args)
 	}
-	by := flags.String("by", string(views.ByQueue), "Sum by one of "+strings.Join(texts(usageFields), ", "))
+	by := flags.String("by", string(views.ByQueue), "Sum by one of "+strings.Join(texts(views.Summable), ", "))
 	since := flags.String("since", "", "The start of the period: a time ago such as 24h, a date in UTC, or a time in RFC 3339. The default is all the history")
 	until := flags.String("until", "", "The end of the period, likewise. The default is now")
 	everywhere := flags.BoolP("all-namespaces", "A", false, "Sum over every namespace")
-	completeFlag(cmd, "by", cobra.FixedCompletions(texts(usageFields), cobra.ShellCompDirectiveNoFileComp))
+	completeFlag(cmd, "by", cobra.FixedCompletions(texts(views.Summable), cobra.ShellCompDirectiveNoFileComp))
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		query, err := usageQuery(*by, *since, *until, time.Now())
 		if err != nil {
