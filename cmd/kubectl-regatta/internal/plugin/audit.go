@@ -41,7 +41,7 @@ func auditCommand(e *env) *cobra.Command {
 			t.names = append(t.names, entry.Object)
 		}
 		past.caution(cmd.Context())
-		return e.list(out, all, t, past.none("acts"))
+		return e.list(out, all, t, noneFound("acts", past.namespace))
 	}
 	return cmd
 }

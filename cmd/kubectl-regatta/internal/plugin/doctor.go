@@ -72,7 +72,7 @@ func findingsTable(findings []views.Finding) table {
 	t := table{headers: []string{"WORKER", "TOPIC", "LEVEL", "PROBLEM", "FIX"}, wide: 1}
 	for _, f := range findings {
 		t.rows = append(t.rows, []string{cmp.Or(f.Worker, "<hub>"), f.Topic, gravity(f), f.Problem, f.Fix})
-		if name := "multikueuecluster.kueue.x-k8s.io/" + f.Worker; f.Worker != "" && !slices.Contains(t.names, name) {
+		if name := workerPrefix + f.Worker; f.Worker != "" && !slices.Contains(t.names, name) {
 			t.names = append(t.names, name)
 		}
 	}

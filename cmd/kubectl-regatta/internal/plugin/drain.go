@@ -142,7 +142,7 @@ func (e *env) showRuns(ctx context.Context, worker string) error {
 	if err != nil {
 		return err
 	}
-	running, err := allJobs(ctx, v, "", views.Query{Cluster: worker, States: []views.State{views.Running, views.Stopping}, Ascending: true}, 0)
+	running, err := allPages(ctx, v.Jobs, "", views.Query{Cluster: worker, States: []views.State{views.Running, views.Stopping}, Ascending: true}, 0)
 	if err != nil {
 		return viewError(err)
 	}

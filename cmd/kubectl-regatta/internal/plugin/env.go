@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	config "github.com/regatta-fleet/regatta/api/config/v1beta2"
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
 	"github.com/regatta-fleet/regatta/internal/views"
@@ -51,6 +52,14 @@ func (e *env) config() (*rest.Config, error) {
 func (e *env) namespace() (string, error) {
 	namespace, _, err := e.flags.ToRawKubeConfigLoader().Namespace()
 	return namespace, err
+}
+
+// scope is the namespace to list in, which is empty for all of them.
+func (e *env) scope(everywhere bool) (string, error) {
+	if everywhere {
+		return "", nil
+	}
+	return e.namespace()
 }
 
 // client returns a client of the hub.
@@ -94,7 +103,7 @@ func viewError(err error) error {
 
 // hubNamespaceFlag adds the flag that says where the hub's controller runs.
 func hubNamespaceFlag(cmd *cobra.Command) *string {
-	return cmd.Flags().String("hub-namespace", "kueue-system", "The namespace of the hub's controller")
+	return cmd.Flags().String("hub-namespace", config.DefaultNamespace, "The namespace of the hub's controller")
 }
 
 // ask puts a question, and returns the answer in lower case. It is empty if there is nobody to answer.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -48,12 +47,8 @@ func historyCommand(e *env) *cobra.Command {
 		if len(args) == 1 {
 			return past.show(cmd.Context(), out, args[0], query)
 		}
-		if filter.kind != "" {
-			kind, err := e.kindOf(strings.ToLower(filter.kind))
-			if err != nil {
-				return err
-			}
-			query.Kind = kind.GroupKind().String()
+		if query.Kind, err = filter.groupKind(e); err != nil {
+			return err
 		}
 		return past.list(cmd.Context(), out, query, filter.limit)
 	}
@@ -69,8 +64,8 @@ type past struct {
 
 func (e *env) past(everywhere bool) (p past, err error) {
 	p.env = e
-	if p.views, err = e.views(); err == nil && !everywhere {
-		p.namespace, err = e.namespace()
+	if p.views, err = e.views(); err == nil {
+		p.namespace, err = e.scope(everywhere)
 	}
 	return p, err
 }
@@ -82,14 +77,6 @@ func (p past) caution(ctx context.Context) {
 	}
 }
 
-// none words an empty answer.
-func (p past) none(what string) string {
-	if p.namespace == "" {
-		return fmt.Sprintf("No %s found.", what)
-	}
-	return fmt.Sprintf("No %s found in %s namespace.", what, p.namespace)
-}
-
 func (p past) list(ctx context.Context, out *output, q views.Query, limit int) error {
 	if q.Limit = limit; limit == 0 {
 		q.Limit = 10 * historyPage
@@ -99,7 +86,7 @@ func (p past) list(ctx context.Context, out *output, q views.Query, limit int) e
 		return viewError(err)
 	}
 	p.caution(ctx)
-	if err := p.env.list(out, list, historyTable(list.Items, p.namespace == "", time.Now()), p.none("jobs")); err != nil {
+	if err := p.env.list(out, list, historyTable(list.Items, p.namespace == "", time.Now()), noneFound("jobs", p.namespace)); err != nil {
 		return err
 	}
 	if list.More {

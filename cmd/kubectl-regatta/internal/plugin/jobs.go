@@ -15,7 +15,7 @@ import (
 	"github.com/regatta-fleet/regatta/internal/views"
 )
 
-// jobFilter is the flags of jobs.
+// jobFilter is the flags that jobs and history share.
 type jobFilter struct {
 	views.Query
 	kind, sortBy string
@@ -46,21 +46,14 @@ func jobsCommand(e *env) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if f.kind != "" {
-			kind, err := e.kindOf(strings.ToLower(f.kind))
-			if err != nil {
-				return err
-			}
-			query.Kind = kind.GroupKind().String()
+		if query.Kind, err = f.groupKind(e); err != nil {
+			return err
 		}
-		namespace, none := "", "No jobs found."
-		if !*everywhere {
-			if namespace, err = e.namespace(); err != nil {
-				return err
-			}
-			none = fmt.Sprintf("No jobs found in %s namespace.", namespace)
+		namespace, err := e.scope(*everywhere)
+		if err != nil {
+			return err
 		}
-		read := func() (*views.JobList, error) { return allJobs(cmd.Context(), v, namespace, query, f.limit) }
+		read := func() (*views.JobList, error) { return allPages(cmd.Context(), v.Jobs, namespace, query, f.limit) }
 		list, err := read()
 		if err != nil {
 			return viewError(err)
@@ -68,7 +61,7 @@ func jobsCommand(e *env) *cobra.Command {
 		if *watch {
 			return e.watchJobs(cmd.Context(), out, *everywhere, list.Items, read)
 		}
-		return e.list(out, list, jobsTable(list.Items, *everywhere, time.Now()), none)
+		return e.list(out, list, jobsTable(list.Items, *everywhere, time.Now()), noneFound("jobs", namespace))
 	}
 	return cmd
 }
@@ -116,14 +109,19 @@ func (f *jobFilter) query(now time.Time) (views.Query, error) {
 	return q, nil
 }
 
-// allJobs reads page after page, until it has limit jobs or, if that is zero, all.
-func allJobs(ctx context.Context, v *views.Client, namespace string, q views.Query, limit int) (*views.JobList, error) {
-	return allPages(ctx, v.Jobs, namespace, q, limit)
+// groupKind resolves --type. It is empty if that is.
+func (f *jobFilter) groupKind(e *env) (string, error) {
+	if f.kind == "" {
+		return "", nil
+	}
+	kind, err := e.kindOf(strings.ToLower(f.kind))
+	return kind.GroupKind().String(), err
 }
 
 // jobView is a view that lists jobs.
 type jobView func(ctx context.Context, namespace string, q views.Query) (*views.JobList, error)
 
+// allPages reads page after page, until it has limit jobs or, if that is zero, all.
 func allPages(ctx context.Context, view jobView, namespace string, q views.Query, limit int) (*views.JobList, error) {
 	var all []views.Job
 	// A job that arrives between two pages pushes another onto both.

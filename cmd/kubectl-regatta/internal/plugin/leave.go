@@ -31,7 +31,7 @@ join created on the worker.`,
 	both := bothClustersFlags(cmd)
 	cmd.Flags().StringVar((*string)(&departure.Running), "running", "", "What to do if jobs run there: wait, move or abort; by default, ask")
 	cmd.Flags().DurationVar(&departure.Timeout, "timeout", 0, "How long to wait for the worker to be empty; 0 is for ever")
-	completeFlag(cmd, "running", cobra.FixedCompletions([]string{string(join.Wait), string(join.Move), string(join.Abort)}, cobra.ShellCompDirectiveNoFileComp))
+	completeFlag(cmd, "running", cobra.FixedCompletions(texts(join.Choices), cobra.ShellCompDirectiveNoFileComp))
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if departure.Running != "" && !slices.Contains(join.Choices, departure.Running) {

@@ -94,3 +94,11 @@ func (e *env) list(o *output, answer any, t table, none string) error {
 	}
 	return o.print(e.Out, answer, t)
 }
+
+// noneFound words an empty answer about one namespace or, if that is empty, about all.
+func noneFound(what, namespace string) string {
+	if namespace == "" {
+		return fmt.Sprintf("No %s found.", what)
+	}
+	return fmt.Sprintf("No %s found in %s namespace.", what, namespace)
+}

@@ -43,12 +43,12 @@ func (p past) show(ctx context.Context, out *output, arg string, q views.Query) 
 		return err
 	}
 	if p.caution(ctx); out.forPeople() {
-		return describeRecord(p.env.Out, record, time.Now())
+		return describeRecord(p.env.Out, record, !out.noHeaders, time.Now())
 	}
 	return out.print(p.env.Out, record, table{names: []string{argumentFor(record.Job)}})
 }
 
-func describeRecord(w io.Writer, record *views.Record, now time.Time) error {
+func describeRecord(w io.Writer, record *views.Record, headers bool, now time.Time) error {
 	runs := [][]string{{"WORKER", "STARTED", "RAN FOR", "END", "EXIT CODE", "POD"}}
 	for _, run := range record.Runs {
 		end, exitCode := now, ""
@@ -64,19 +64,7 @@ func describeRecord(w io.Writer, record *views.Record, now time.Time) error {
 	for _, entry := range record.Timeline {
 		timeline = append(timeline, []string{clockTime(entry.Time), string(entry.What), entry.Cluster, entry.User, entry.Message})
 	}
-	if err := new(grid).write(w, summary(&views.Why{Job: record.Job}, now)); err != nil {
-		return err
-	}
-	for _, rows := range [][][]string{runs, timeline} {
-		if len(rows) == 1 {
-			continue
-		}
-		fmt.Fprintln(w)
-		if err := new(grid).write(w, rows); err != nil {
-			return err
-		}
-	}
-	return nil
+	return writeSections(w, summary(&views.Why{Job: record.Job}, now), headers, runs, timeline)
 }
 
 func clockTime(at metav1.Time) string { return at.Local().Format(time.RFC3339) }

@@ -2,7 +2,8 @@
 //
 // Start at [Run]. Each command is a function of an [env], which gives it its clients
 // and streams. Commands read the hub's views, and steer by ordinary writes, so they
-// can do nothing that their user could not do with kubectl.
+// can do nothing that their user could not do with kubectl. What a hub says passes
+// through [printable] on its way to a table or a message.
 package plugin
 
 import (
@@ -47,15 +48,10 @@ func rootCommand(e *env) *cobra.Command {
 	)
 	root.AddCommand(
 		clustersCommand(e), queuesCommand(e), jobsCommand(e), whyCommand(e), logsCommand(e),
-		historyCommand(e), usageCommand(e), auditCommand(e),
+		historyCommand(e), usageCommand(e), auditCommand(e), doctorCommand(e), dashboardCommand(e),
 		cancelCommand(e), reprioritizeCommand(e), preemptCommand(e),
-		cordonCommand(e), uncordonCommand(e), drainCommand(e), declareGoneCommand(e), pauseCommand(e), resumeCommand(e),
-	)
-	root.AddCommand(
-		doctorCommand(e),
-		joinCommand(e),
-		leaveCommand(e),
-		dashboardCommand(e),
+		joinCommand(e), leaveCommand(e), cordonCommand(e), uncordonCommand(e), drainCommand(e), declareGoneCommand(e),
+		pauseCommand(e), resumeCommand(e),
 		versionCommand(e),
 	)
 	return root

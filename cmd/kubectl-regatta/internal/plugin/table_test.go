@@ -146,3 +146,16 @@ LAST SEEN   TYPE      REASON   OBJECT   MESSAGE
 1s (x3)     Warning   Failed   pod/a    no image
 `)
 }
+
+func TestARecordLeavesOutHeadersOnRequest(t *testing.T) {
+	record := &views.Record{Timeline: []views.Entry{{What: views.JobSubmitted}}}
+	for _, headers := range []bool{true, false} {
+		var text strings.Builder
+		if err := describeRecord(&text, record, headers, noon); err != nil {
+			t.Fatal(err)
+		}
+		if got := text.String(); strings.Contains(got, "WHAT") != headers || !strings.Contains(got, "Submitted") {
+			t.Errorf("With headers=%t it wrote:\n%s", headers, got)
+		}
+	}
+}

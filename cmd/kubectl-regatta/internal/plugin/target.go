@@ -28,7 +28,7 @@ const podGroup = "podgroup"
 // workloadPatience is how long a job that was created a moment ago may take to get its Workload.
 const workloadPatience = 3 * time.Second
 
-var workloadKind = kueue.GroupVersion.WithKind("Workload")
+var workloadKind = kueueKind("Workload")
 
 // target is a job as the command line names it.
 type target struct {

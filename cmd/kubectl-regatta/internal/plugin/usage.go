@@ -56,7 +56,7 @@ func usageCommand(e *env) *cobra.Command {
 		if past.caution(cmd.Context()); out.format() == "csv" {
 			return writeCSV(e.Out, usageTable(*by, sums.Items, 6), !out.noHeaders)
 		}
-		return e.list(out, sums, usageTable(*by, sums.Items, 2), past.none("runs"))
+		return e.list(out, sums, usageTable(*by, sums.Items, 2), noneFound("runs", past.namespace))
 	}
 	return cmd
 }

@@ -45,9 +45,6 @@ func whyCommand(e *env) *cobra.Command {
 
 // describe writes an explanation for people.
 func describe(w io.Writer, why *views.Why, headers bool, now time.Time) error {
-	if err := new(grid).write(w, summary(why, now)); err != nil {
-		return err
-	}
 	workers := [][]string{{"WORKER", "VERDICT"}}
 	for _, v := range why.Workers {
 		workers = append(workers, []string{v.Worker, v.Verdict})
@@ -64,7 +61,15 @@ func describe(w io.Writer, why *views.Why, headers bool, now time.Time) error {
 		}
 		events = append(events, []string{seen, event.Type, event.Reason, event.Object, event.Message})
 	}
-	for _, rows := range [][][]string{workers, pods, events} {
+	return writeSections(w, summary(why, now), headers, workers, pods, events)
+}
+
+// writeSections writes lead, and below it each of the tables that has more than its headers.
+func writeSections(w io.Writer, lead [][]string, headers bool, tables ...[][]string) error {
+	if err := new(grid).write(w, lead); err != nil {
+		return err
+	}
+	for _, rows := range tables {
 		if len(rows) == 1 {
 			continue
 		}
