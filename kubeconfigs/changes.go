@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
+	"github.com/regatta-fleet/regatta/internal/credential"
 )
 
 // pollInterval is the time between looks at files, plugins and ClusterProfiles.
@@ -52,7 +53,7 @@ func (l *Loader) Changes() source.Source {
 
 func (l *Loader) usersOf(ctx context.Context, secret *corev1.Secret) (requests []reconcile.Request) {
 	for _, cluster := range l.listClusters(ctx) {
-		if secretOf(&cluster) == secret.Name {
+		if credential.SecretOf(&cluster) == secret.Name {
 			requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(&cluster)})
 		}
 	}
@@ -64,7 +65,7 @@ func (l *Loader) outdated(ctx context.Context) (requests []reconcile.Request) {
 	existing := sets.New[string]()
 	for _, cluster := range l.listClusters(ctx) {
 		existing.Insert(cluster.Name)
-		if secretOf(&cluster) != "" && len(l.limits.AllowedExecPlugins) == 0 {
+		if credential.SecretOf(&cluster) != "" && len(l.limits.AllowedExecPlugins) == 0 {
 			continue // it depends on nothing but its Secret, which is watched
 		}
 		now, ok := outcomeOf(l.load(ctx, cluster.Spec.ClusterSource))
@@ -86,12 +87,4 @@ func (l *Loader) listClusters(ctx context.Context) []kueue.MultiKueueCluster {
 		log.FromContext(ctx).Error(err, "Cannot list MultiKueueClusters, so a change to their credentials may go unnoticed")
 	}
 	return clusters.Items
-}
-
-// secretOf returns the name of the Secret that cluster's kubeconfig is in, if it is in one.
-func secretOf(cluster *kueue.MultiKueueCluster) string {
-	if kubeconfig := cluster.Spec.ClusterSource.KubeConfig; kubeconfig != nil && kubeconfig.LocationType != kueue.PathLocationType {
-		return kubeconfig.Location
-	}
-	return ""
 }

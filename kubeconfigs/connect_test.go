@@ -57,7 +57,7 @@ func TestAWorkerBehindAGatewayAndAProxy(t *testing.T) {
 	defer proxy.Close()
 
 	cluster := fmt.Sprintf("server: '%s/clusters/east', proxy-url: '%s'%s", worker.URL, proxy.URL, trust)
-	wantAnswer(t, kubeconfig(cluster, goodUser), nil, "/clusters/east/version Bearer "+credential)
+	wantAnswer(t, kubeconfig(cluster, goodUser), nil, "/clusters/east/version Bearer "+sensitive)
 	if tunnels.Load() != 1 {
 		t.Errorf("The proxy made %d tunnels, want 1", tunnels.Load())
 	}

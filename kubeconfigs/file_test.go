@@ -22,7 +22,7 @@ func TestFilesStayWithinTheDirectory(t *testing.T) {
 	dir, actual := filepath.Join(top, "kubeconfigs"), filepath.Join(top, "volume")
 	write(t, filepath.Join(actual, "east", "kubeconfig"), "east")
 	link(t, actual, dir)
-	outside := write(t, filepath.Join(top, "kubeconfigs-private", "token"), credential)
+	outside := write(t, filepath.Join(top, "kubeconfigs-private", "token"), sensitive)
 	link(t, "east/kubeconfig", filepath.Join(dir, "relative"))
 	link(t, filepath.Join(dir, "east/kubeconfig"), filepath.Join(dir, "absolute"))
 	link(t, outside, filepath.Join(dir, "file-out"))

@@ -15,12 +15,12 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// credential stands wherever a secret could, and must never reach a message.
-const credential = "s3cr3t"
+// sensitive stands wherever a secret could, and must never reach a message.
+const sensitive = "s3cr3t"
 
 const (
 	goodCluster = "server: 'https://worker.example.com:6443'"
-	goodUser    = "token: " + credential
+	goodUser    = "token: " + sensitive
 )
 
 func kubeconfig(cluster, user string) string {
@@ -76,7 +76,7 @@ func wantRefusal(t *testing.T, err error, reason, text string) {
 	if !ok || refusal.Reason != reason || !strings.Contains(refusal.Message, text) {
 		t.Fatalf("Got %#v, want %s with %q", err, reason, text)
 	}
-	if strings.Contains(refusal.Message, credential) || strings.Contains(refusal.Message, "\n") || len(refusal.Message) > 2000 {
+	if strings.Contains(refusal.Message, sensitive) || strings.Contains(refusal.Message, "\n") || len(refusal.Message) > 2000 {
 		t.Errorf("The message is not fit to show: %q", refusal.Message)
 	}
 }
@@ -95,7 +95,7 @@ func TestKubeconfigsAsPeopleSaveThem(t *testing.T) {
 		"several contexts":   withOthers,
 		"no current context": strings.Replace(plain, "current-context: east\n", "", 1),
 		"no kind":            strings.TrimPrefix(plain, "apiVersion: v1\nkind: Config\n"),
-		"token in a block":   kubeconfig(goodCluster, `token: "`+credential+`\n"`),
+		"token in a block":   kubeconfig(goodCluster, `token: "`+sensitive+`\n"`),
 	} {
 		t.Run(name, func(t *testing.T) {
 			if fingerprint(t, text) != fingerprint(t, plain) {
@@ -143,18 +143,18 @@ func TestUnsafeKubeconfigsAreRefused(t *testing.T) {
 		{goodCluster + ", certificate-authority: " + allowed, goodUser, "certificate-authority-data"},
 		{"", goodUser, "no server"},
 		{"server: 'http://worker.example.com'", goodUser, "https://"},
-		{"server: 'https://not a host/" + credential + "'", goodUser, "neither an IP address nor a DNS name"},
-		{"server: 'https://me:" + credential + "@worker.example.com'", goodUser, "password"},
+		{"server: 'https://not a host/" + sensitive + "'", goodUser, "neither an IP address nor a DNS name"},
+		{"server: 'https://me:" + sensitive + "@worker.example.com'", goodUser, "password"},
 		{goodCluster, "tokenFile: " + allowed, "tokenFile"},
 		{goodCluster, "client-certificate: " + allowed, "client-certificate-data"},
 		{goodCluster, "client-key: " + allowed, "client-key-data"},
-		{goodCluster, "username: me, password: " + credential, "basic authentication"},
-		{goodCluster, "auth-provider: {name: oidc, config: {id-token: " + credential + "}}", "auth-provider"},
-		{goodCluster, plugin(namesake, "args: ["+credential+"]"), "allowedExecPlugins"},
+		{goodCluster, "username: me, password: " + sensitive, "basic authentication"},
+		{goodCluster, "auth-provider: {name: oidc, config: {id-token: " + sensitive + "}}", "auth-provider"},
+		{goodCluster, plugin(namesake, "args: ["+sensitive+"]"), "allowedExecPlugins"},
 		{goodCluster, plugin("./auth", ""), "allowedExecPlugins"},
 		{goodCluster, plugin("sh", ""), "allowedExecPlugins"},
-		{goodCluster, plugin(allowed, "env: [{name: LD_PRELOAD, value: "+credential+"}]"), "LD_PRELOAD"},
-		{goodCluster, plugin(allowed, "env: [{name: 'LD_PRELOAD="+credential+"', value: ''}]"), "LD_PRELOAD"},
+		{goodCluster, plugin(allowed, "env: [{name: LD_PRELOAD, value: "+sensitive+"}]"), "LD_PRELOAD"},
+		{goodCluster, plugin(allowed, "env: [{name: 'LD_PRELOAD="+sensitive+"', value: ''}]"), "LD_PRELOAD"},
 	} {
 		t.Run(c.want, func(t *testing.T) {
 			_, err := parse([]byte(kubeconfig(c.cluster, c.user)), []string{allowed})
@@ -169,23 +169,23 @@ func TestBrokenKubeconfigsAreExplained(t *testing.T) {
 	for _, c := range []struct{ text, want string }{
 		{" \n", "empty"},
 		{plain + strings.Repeat("#", maxSize), "512 KiB"},
-		{plain + "- {name: " + credential, "near line"},
-		{plain + "- *" + credential, "not valid YAML"},
+		{plain + "- {name: " + sensitive, "near line"},
+		{plain + "- *" + sensitive, "not valid YAML"},
 		{"```yaml\n" + plain + "```", "any text around"},
-		{credential, "form of a kubeconfig"},
+		{sensitive, "form of a kubeconfig"},
 		{base64.StdEncoding.EncodeToString([]byte(plain)), "base64"},
-		{"apiVersion: v1\nkind: Secret\nstringData: {token: " + credential + "}", "kind: Config"},
+		{"apiVersion: v1\nkind: Secret\nstringData: {token: " + sensitive + "}", "kind: Config"},
 		{plain + "- {name: u, user: {" + goodUser + "}}", "same name"},
-		{"token: " + credential, "no context"},
+		{"token: " + sensitive, "no context"},
 		{"contexts: [{name: a}, {name: b}]", `["a" "b"] but no current-context`},
 		{strings.Replace(plain, "context: east", "context: "+strings.Repeat("w", 9000), 1), `its contexts are ["east"]`},
 		{strings.Replace(plain, "cluster: c,", "cluster: x,", 1), `the cluster "x"`},
 		{strings.Replace(plain, "user: u}", "user: x}", 1), `the user "x"`},
 		{kubeconfig(goodCluster+", certificate-authority-data: DATA+OMITTED", goodUser), "holds no certificate"},
-		{kubeconfig(goodCluster, "client-key-data: '-----BEGIN "+credential+"'"), "not base64"},
+		{kubeconfig(goodCluster, "client-key-data: '-----BEGIN "+sensitive+"'"), "not base64"},
 		{kubeconfig(goodCluster, "client-certificate-data: "+certificate), "a certificate and its key"},
-		{kubeconfig(goodCluster+", proxy-url: 'ftp://me:"+credential+"@proxy.example.com'", goodUser), "proxy-url"},
-		{kubeconfig(goodCluster, `token: "`+credential+`\nmore"`), "one line"},
+		{kubeconfig(goodCluster+", proxy-url: 'ftp://me:"+sensitive+"@proxy.example.com'", goodUser), "proxy-url"},
+		{kubeconfig(goodCluster, `token: "`+sensitive+`\nmore"`), "one line"},
 		{kubeconfig(goodCluster, goodUser+", as-groups: [admins]"), "incomplete"},
 		{kubeconfig(goodCluster, plugin("auth", "")), missing + `" is missing`},
 		{kubeconfig(goodCluster, "exec: {command: auth, apiVersion: client.authentication.k8s.io/v1alpha1}"), "v1alpha1"},

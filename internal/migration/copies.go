@@ -18,6 +18,7 @@ import (
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
+	"github.com/regatta-fleet/regatta/internal/credential"
 	"github.com/regatta-fleet/regatta/internal/jobs"
 	"github.com/regatta-fleet/regatta/internal/workload"
 	"github.com/regatta-fleet/regatta/internal/writes"
@@ -60,12 +61,12 @@ func (c *Cluster) connectWorker(ctx context.Context, cluster *kueue.MultiKueueCl
 	if server != nil {
 		return newClient(server)
 	}
-	source := cluster.Spec.ClusterSource.KubeConfig
-	if source == nil || source.LocationType == kueue.PathLocationType {
+	name := credential.SecretOf(cluster)
+	if name == "" {
 		return nil, errors.New("its credentials are in no Secret")
 	}
 	var secret corev1.Secret
-	if err := c.client.Get(ctx, client.ObjectKey{Namespace: c.namespace, Name: source.Location}, &secret); err != nil {
+	if err := c.client.Get(ctx, client.ObjectKey{Namespace: c.namespace, Name: name}, &secret); err != nil {
 		return nil, err
 	}
 	server, err := kubeconfigs.Parse(secret.Data[kueue.MultiKueueConfigSecretKey])

@@ -53,6 +53,15 @@ func (s Session) configs(ctx context.Context) ([]kueue.MultiKueueConfig, error) 
 	return all.Items, nil
 }
 
+// secret returns one of the hub's Secrets, or nil.
+func (s Session) secret(ctx context.Context, name string) (*corev1.Secret, error) {
+	secret, err := find[corev1.Secret](ctx, s.Hub, s.HubNamespace, name)
+	if err != nil {
+		return nil, fmt.Errorf("reading secret/%s on the hub: %w", name, err)
+	}
+	return secret, nil
+}
+
 // run is the hub's record of a job that may be running on a worker.
 type run struct {
 	workload types.NamespacedName

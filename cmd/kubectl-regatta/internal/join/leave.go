@@ -159,11 +159,11 @@ func (s Session) leftovers(ctx context.Context, m mark) (onHub, onWorker []chang
 	if err != nil {
 		return nil, nil, err
 	}
-	secret, err := find[corev1.Secret](ctx, s.Hub, s.HubNamespace, m.name)
+	secret, err := s.secret(ctx, m.name)
 	onHub = delist(configs, m.name)
 	switch {
 	case err != nil:
-		return nil, nil, fmt.Errorf("reading secret/%s on the hub: %w", m.name, err)
+		return nil, nil, err
 	case secret == nil:
 	case secret.Annotations[regatta.WorkerAnnotation] == "":
 		onHub = append(onHub, keep(secret, notOurs))

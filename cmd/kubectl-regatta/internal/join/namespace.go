@@ -7,17 +7,16 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	config "github.com/regatta-fleet/regatta/api/config/v1beta2"
 	"github.com/regatta-fleet/regatta/internal/credential"
 )
-
-const defaultWorkerNamespace = "kueue-system"
 
 // withWorkerNamespace returns s with the namespace of the account that the hub has on the worker, unless one was given.
 func (s Session) withWorkerNamespace(ctx context.Context, name string) (Session, error) {
 	if s.WorkerNamespace != "" || s.Worker == nil {
 		return s, nil
 	}
-	manifests, err := accountManifests(defaultWorkerNamespace)
+	manifests, err := accountManifests(config.DefaultNamespace)
 	if err != nil {
 		return s, err
 	}
@@ -37,7 +36,7 @@ func (s Session) withWorkerNamespace(ctx context.Context, name string) (Session,
 	if err := s.Worker.List(ctx, &accounts, client.MatchingFields{"metadata.name": account}); err != nil {
 		return s, fmt.Errorf("looking for the hub's account on the worker: %w", err)
 	}
-	s.WorkerNamespace = defaultWorkerNamespace
+	s.WorkerNamespace = config.DefaultNamespace
 	for i := range accounts.Items {
 		if (mark{hubID, name}).isOn(&accounts.Items[i]) {
 			s.WorkerNamespace = accounts.Items[i].Namespace
@@ -55,9 +54,9 @@ func (s Session) storedClaims(ctx context.Context, name string) (claims credenti
 	if cluster := named(clusters, name); cluster != nil && credential.SecretOf(cluster) != "" {
 		name = credential.SecretOf(cluster)
 	}
-	secret, err := find[corev1.Secret](ctx, s.Hub, s.HubNamespace, name)
+	secret, err := s.secret(ctx, name)
 	if err != nil {
-		return claims, fmt.Errorf("reading secret/%s on the hub: %w", name, err)
+		return claims, err
 	}
 	if secret != nil {
 		_, token := credential.Read(secret)

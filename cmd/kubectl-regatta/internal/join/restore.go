@@ -25,7 +25,7 @@ func (s Session) restore(ctx context.Context, p plan) error {
 		if err != nil {
 			return err
 		}
-		secret, err := find[corev1.Secret](ctx, s.Hub, s.HubNamespace, p.mark.name)
+		secret, err := s.secret(ctx, p.mark.name)
 		if err != nil {
 			return err
 		}

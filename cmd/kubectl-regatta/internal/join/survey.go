@@ -101,11 +101,9 @@ func (s Session) lookAtSecret(ctx context.Context, v *survey, name string) error
 	if name == "" || v.secrets[name] != nil {
 		return nil
 	}
-	secret, err := find[corev1.Secret](ctx, s.Hub, s.HubNamespace, name)
-	if err != nil {
-		return fmt.Errorf("reading secret/%s on the hub: %w", name, err)
-	} else if secret == nil {
-		return nil
+	secret, err := s.secret(ctx, name)
+	if secret == nil {
+		return err
 	}
 	v.secrets[name] = secret
 	_, token := credential.Read(secret)
