@@ -58,6 +58,7 @@ func (f *migrationFlags) command(name, summary string, plan planner) *cobra.Comm
 }
 
 func (f *migrationFlags) run(ctx context.Context, out io.Writer, makePlan planner) error {
+	// What the library logs, it also returns.
 	log.SetLogger(logr.Discard())
 	server, err := loadServer(f.kubeconfig)
 	if err != nil {

@@ -3,13 +3,10 @@ package migration
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 )
 
@@ -260,33 +257,4 @@ func (p *Plan) convertThrough(s *State, i *install) {
 func (s *State) leaseOf(i *install) types.NamespacedName {
 	election := i.settings().LeaderElection
 	return types.NamespacedName{Namespace: cmp.Or(election.ResourceNamespace, s.namespace), Name: election.ResourceName}
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
-// tally says how many objects there are of each kind.
-func tally[T runtime.Object](objects []T) string {
-	kinds := map[string]int{}
-	for _, object := range objects {
-		kinds[strings.Replace(object.GetObjectKind().GroupVersionKind().Kind, "CustomResourceDefinition", "CRD", 1)]++
-	}
-	var counts []string
-	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
-		counts = append(counts, count(kinds[kind], kind))
-	}
-	return strings.Join(counts, ", ")
-}
-
-// some lists the first few names.
-func some(names []string) string {
-	const shown = 5
-	if len(names) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
-	}
-	return strings.Join(names, ", ")
 }

@@ -3,8 +3,12 @@ package migration
 import (
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 	"unicode"
+
+	"k8s.io/apimachinery/pkg/runtime"
 )
 
 // Print writes the plan for a person. [Cluster.Apply] names the steps itself.
@@ -34,4 +38,33 @@ func section(out io.Writer, title string, lines []string) {
 		// An owner's kind and name are whatever a user wrote.
 		fmt.Fprintln(out, "  -", strings.Join(strings.FieldsFunc(line, func(r rune) bool { return !unicode.IsGraphic(r) }), " "))
 	}
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// tally says how many objects there are of each kind.
+func tally[T runtime.Object](objects []T) string {
+	kinds := map[string]int{}
+	for _, object := range objects {
+		kinds[strings.Replace(object.GetObjectKind().GroupVersionKind().Kind, "CustomResourceDefinition", "CRD", 1)]++
+	}
+	var counts []string
+	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
+		counts = append(counts, count(kinds[kind], kind))
+	}
+	return strings.Join(counts, ", ")
+}
+
+// some lists the first few names.
+func some(names []string) string {
+	const shown = 5
+	if len(names) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+	}
+	return strings.Join(names, ", ")
 }
