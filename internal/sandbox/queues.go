@@ -18,9 +18,9 @@ import (
 
 // The ready-made queues. The first three names are those of Kueue's examples, which can be applied over them.
 const (
-	Flavor       = "default-flavor"
-	ClusterQueue = "cluster-queue"
-	LocalQueue   = "user-queue"
+	flavorName       = "default-flavor"
+	clusterQueueName = "cluster-queue"
+	LocalQueue       = "user-queue"
 	// Check names the hub's AdmissionCheck, its MultiKueueConfig and its DispatchPolicy.
 	Check = "multikueue"
 
@@ -85,9 +85,9 @@ func (c *Cluster) createQueues(ctx context.Context, workers []string) error {
 	clusterQueue := newClusterQueue(int64(WorkerCPUs * max(1, len(workers))))
 	localQueue := &kueue.LocalQueue{
 		ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: LocalQueue},
-		Spec:       kueue.LocalQueueSpec{ClusterQueue: ClusterQueue},
+		Spec:       kueue.LocalQueueSpec{ClusterQueue: clusterQueueName},
 	}
-	objects := []client.Object{&kueue.ResourceFlavor{ObjectMeta: metav1.ObjectMeta{Name: Flavor}}, clusterQueue, localQueue}
+	objects := []client.Object{&kueue.ResourceFlavor{ObjectMeta: metav1.ObjectMeta{Name: flavorName}}, clusterQueue, localQueue}
 	if len(workers) > 0 {
 		clusterQueue.Spec.AdmissionChecksStrategy = &kueue.AdmissionChecksStrategy{
 			AdmissionChecks: []kueue.AdmissionCheckStrategyRule{{Name: Check}},
@@ -131,12 +131,12 @@ func markApplied(objects []client.Object) error {
 
 func newClusterQueue(cpus int64) *kueue.ClusterQueue {
 	return &kueue.ClusterQueue{
-		ObjectMeta: metav1.ObjectMeta{Name: ClusterQueue},
+		ObjectMeta: metav1.ObjectMeta{Name: clusterQueueName},
 		Spec: kueue.ClusterQueueSpec{
 			NamespaceSelector: &metav1.LabelSelector{},
 			ResourceGroups: []kueue.ResourceGroup{{
 				CoveredResources: []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory},
-				Flavors: []kueue.FlavorQuotas{{Name: Flavor, Resources: []kueue.ResourceQuota{
+				Flavors: []kueue.FlavorQuotas{{Name: flavorName, Resources: []kueue.ResourceQuota{
 					{Name: corev1.ResourceCPU, NominalQuota: *resource.NewQuantity(cpus, resource.DecimalSI)},
 					{Name: corev1.ResourceMemory, NominalQuota: *resource.NewQuantity(cpus*memoryPerCPU, resource.BinarySI)},
 				}}},

@@ -77,7 +77,7 @@ func (a *autoscaler) provide(ctx context.Context, request *autoscaling.Provision
 	if err != nil {
 		return "", err
 	}
-	request.Status.ProvisioningClassDetails = map[string]autoscaling.Detail{GroupDetail: autoscaling.Detail(group.name)}
+	request.Status.ProvisioningClassDetails = map[string]autoscaling.Detail{groupDetail: autoscaling.Detail(group.name)}
 	return fmt.Sprintf("added the virtual nodes %q", group.added), nil
 }
 

@@ -34,9 +34,9 @@ const (
 	MaxNodes = 8
 
 	// GroupLabel has one value on all the nodes that were added for a request. The
-	// request's provisioningClassDetails give that value under GroupDetail.
+	// request's provisioningClassDetails give that value under groupDetail.
 	GroupLabel  = "regatta-fleet.io/node-group"
-	GroupDetail = "NodeGroup"
+	groupDetail = "NodeGroup"
 
 	pause = time.Second
 )

@@ -1,7 +1,7 @@
 // Package loopback is a sandbox's network: ports that are held for its
 // programs ([Reserve]), and relays between them that can be cut ([NewRelay]).
 //
-// Nothing here listens on any address but 127.0.0.1.
+// All listen on 127.0.0.1, except a relay that [NewRelayAt] puts elsewhere.
 package loopback
 
 import (

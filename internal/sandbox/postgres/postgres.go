@@ -1,4 +1,6 @@
 // Package postgres runs a PostgreSQL server on loopback for one test.
+//
+// Start at [New]. The server and its data go with the test.
 package postgres
 
 import (

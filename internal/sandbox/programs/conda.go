@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"time"
 )
 
 // install puts conda-forge's builds of the programs in dir.
@@ -15,11 +14,10 @@ func install(ctx context.Context, installer, dir string, progress io.Writer) err
 	prefix := filepath.Join(dir, "environment")
 	defer os.RemoveAll(prefix)
 	cmd := command(ctx, installer, "create", "--yes", "--quiet", "--prefix", prefix,
-		"--override-channels", "--channel", "conda-forge", "kubernetes-server="+Version, "kubernetes-client="+Version)
+		"--override-channels", "--channel", "conda-forge", "kubernetes-server="+kubernetesVersion, "kubernetes-client="+kubernetesVersion)
 
 	fmt.Fprintf(progress, "  from conda-forge, with %s\n", installer)
-	began := time.Now()
-	defer report(progress, func() string { return fmt.Sprintf("still installing (%s)", time.Since(began).Round(time.Second)) })()
+	defer reportElapsed(progress, "installing")()
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("%s failed (%w): %s", installer, err, bytes.TrimSpace(output))
 	}

@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"time"
 )
 
 // KueueVersion is the release of Kueue that is built.
@@ -35,8 +34,7 @@ func FindKueue(ctx context.Context, progress io.Writer) (Kueue, error) {
 
 func buildKueue(ctx context.Context, dir string, progress io.Writer) error {
 	fmt.Fprintln(progress, `  with "go install", which takes some minutes`)
-	began := time.Now()
-	defer report(progress, func() string { return fmt.Sprintf("still building (%s)", time.Since(began).Round(time.Second)) })()
+	defer reportElapsed(progress, "building")()
 	if _, err := goTool(ctx, dir, "install", kueueModule+"/cmd/kueue@"+KueueVersion, kueueModule+"/cmd/kueuectl@"+KueueVersion); err != nil {
 		return err
 	}

@@ -1,5 +1,6 @@
-// Package programs finds the Kubernetes programs and the stock Kueue that a
-// sandbox runs, and fetches them if the machine has none.
+// Package programs finds the programs that a sandbox and the tests run. It fetches
+// Kubernetes, stock Kueue and the operators if the machine has none. PostgreSQL
+// must be installed.
 //
 // Start at [Find]. The cache holds a complete set or nothing, however many
 // processes fetch at once and wherever one of them is interrupted.
@@ -20,8 +21,8 @@ import (
 	"time"
 )
 
-// Version is the Kubernetes release that is fetched.
-const Version = "1.34.3"
+// kubernetesVersion is the release that is fetched.
+const kubernetesVersion = "1.34.3"
 
 // The programs' file names.
 const (
@@ -33,7 +34,7 @@ const (
 
 const (
 	assetsVariable  = "KUBEBUILDER_ASSETS"
-	officialRelease = "https://dl.k8s.io/release/v" + Version + "/bin/linux/" + runtime.GOARCH
+	officialRelease = "https://dl.k8s.io/release/v" + kubernetesVersion + "/bin/linux/" + runtime.GOARCH
 )
 
 var all = []string{APIServer, ControllerManager, Scheduler, Kubectl}
@@ -52,10 +53,10 @@ func find(ctx context.Context, release string, progress io.Writer) (string, erro
 		}
 		fmt.Fprintf(progress, "Not using %s: %s lacks %s.\n", assetsVariable, assets, strings.Join(lacking, ", "))
 	}
-	dir, err := cached(ctx, "Kubernetes", Version, all, progress, func(dir string) error { return fetch(ctx, dir, release, progress) })
+	dir, err := cached(ctx, "Kubernetes", kubernetesVersion, all, progress, func(dir string) error { return fetch(ctx, dir, release, progress) })
 	if err != nil {
 		return "", fmt.Errorf("fetching Kubernetes %s: %w\nTo do without fetching, set %s to a directory that holds %s",
-			Version, err, assetsVariable, strings.Join(all, ", "))
+			kubernetesVersion, err, assetsVariable, strings.Join(all, ", "))
 	}
 	return dir, nil
 }
@@ -165,6 +166,12 @@ func report(progress io.Writer, status func() string) (stop func()) {
 		}
 	}()
 	return func() { stopped <- struct{}{} }
+}
+
+// reportElapsed is [report] for work that shows nothing but how long it has taken.
+func reportElapsed(progress io.Writer, doing string) (stop func()) {
+	began := time.Now()
+	return report(progress, func() string { return fmt.Sprintf("still %s (%s)", doing, time.Since(began).Round(time.Second)) })
 }
 
 // save writes an executable file.
