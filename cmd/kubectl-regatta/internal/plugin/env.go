@@ -17,9 +17,11 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	config "github.com/regatta-fleet/regatta/api/config/v1beta2"
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
 	"github.com/regatta-fleet/regatta/internal/views"
+	"github.com/regatta-fleet/regatta/kubeconfigs"
 )
 
 // env is what a command works with. Its methods may be called once the flags are parsed.
@@ -39,7 +41,7 @@ func (e *env) config() (*rest.Config, error) {
 	if clientcmd.IsEmptyConfig(err) {
 		return nil, errors.New("no cluster is configured; set KUBECONFIG to the hub's kubeconfig, or pass --kubeconfig")
 	} else if err != nil {
-		return nil, err
+		return nil, kubeconfigs.Redact(err)
 	}
 	server.QPS = -1
 	server.WarningHandler = rest.NewWarningWriter(e.ErrOut, rest.WarningWriterOptions{Deduplicate: true})
@@ -50,6 +52,14 @@ func (e *env) config() (*rest.Config, error) {
 func (e *env) namespace() (string, error) {
 	namespace, _, err := e.flags.ToRawKubeConfigLoader().Namespace()
 	return namespace, err
+}
+
+// scope is the namespace to list in, which is empty for all of them.
+func (e *env) scope(everywhere bool) (string, error) {
+	if everywhere {
+		return "", nil
+	}
+	return e.namespace()
 }
 
 // client returns a client of the hub.
@@ -82,25 +92,18 @@ func (e *env) views() (*views.Client, error) {
 
 // viewError adds the fix to an error of the views.
 func viewError(err error) error {
-	switch {
-	case viewsAbsent(err):
-		return fmt.Errorf("this cluster does not serve %s; check that the context is the hub's, and that its chart has views switched on", views.GroupVersion.Group)
-	case apierrors.IsServiceUnavailable(err) && apierrors.IsUnexpectedServerError(err):
-		return fmt.Errorf("the hub's controller does not answer; kubectl describe apiservice %s.%s says why", views.GroupVersion.Version, views.GroupVersion.Group)
+	switch outage := views.Outage(err); {
+	case outage != "":
+		return errors.New(outage)
 	case apierrors.IsForbidden(err):
 		return fmt.Errorf("%w; ask the hub's administrator for that permission", err)
 	}
 	return err
 }
 
-// viewsAbsent tells an API server that knows no views from a view that knows no such job.
-func viewsAbsent(err error) bool {
-	return apierrors.IsNotFound(err) && apierrors.IsUnexpectedServerError(err)
-}
-
 // hubNamespaceFlag adds the flag that says where the hub's controller runs.
 func hubNamespaceFlag(cmd *cobra.Command) *string {
-	return cmd.Flags().String("hub-namespace", "kueue-system", "The namespace of the hub's controller")
+	return cmd.Flags().String("hub-namespace", config.DefaultNamespace, "The namespace of the hub's controller")
 }
 
 // ask puts a question, and returns the answer in lower case. It is empty if there is nobody to answer.

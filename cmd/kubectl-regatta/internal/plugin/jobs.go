@@ -15,11 +15,7 @@ import (
 	"github.com/regatta-fleet/regatta/internal/views"
 )
 
-var sortFields = []views.Field{
-	views.BySubmitted, views.ByName, views.ByPriority, views.ByNamespace, views.ByQueue, views.ByState, views.ByCluster, views.ByUser,
-}
-
-// jobFilter is the flags of jobs.
+// jobFilter is the flags that jobs and history share.
 type jobFilter struct {
 	views.Query
 	kind, sortBy string
@@ -50,21 +46,14 @@ func jobsCommand(e *env) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if f.kind != "" {
-			kind, err := e.kindOf(strings.ToLower(f.kind))
-			if err != nil {
-				return err
-			}
-			query.Kind = kind.GroupKind().String()
+		if query.Kind, err = f.groupKind(e); err != nil {
+			return err
 		}
-		namespace, none := "", "No jobs found."
-		if !*everywhere {
-			if namespace, err = e.namespace(); err != nil {
-				return err
-			}
-			none = fmt.Sprintf("No jobs found in %s namespace.", namespace)
+		namespace, err := e.scope(*everywhere)
+		if err != nil {
+			return err
 		}
-		read := func() (*views.JobList, error) { return allJobs(cmd.Context(), v, namespace, query, f.limit) }
+		read := func() (*views.JobList, error) { return allPages(cmd.Context(), v.Jobs, namespace, query, f.limit) }
 		list, err := read()
 		if err != nil {
 			return viewError(err)
@@ -72,7 +61,7 @@ func jobsCommand(e *env) *cobra.Command {
 		if *watch {
 			return e.watchJobs(cmd.Context(), out, *everywhere, list.Items, read)
 		}
-		return e.list(out, list, jobsTable(list.Items, *everywhere, time.Now()), none)
+		return e.list(out, list, jobsTable(list.Items, *everywhere, time.Now()), noneFound("jobs", namespace))
 	}
 	return cmd
 }
@@ -87,13 +76,13 @@ func filterFlags(e *env, cmd *cobra.Command) *jobFilter {
 	flags.StringVar(&f.kind, "type", "", "Only jobs of this resource type, such as jobset")
 	flags.StringSliceVar(&f.states, "state", nil, "Only jobs in these states: "+strings.Join(texts(views.States), ", "))
 	flags.DurationVar(&f.since, "since", 0, "Only jobs submitted within this time, such as 2h")
-	flags.StringVar(&f.sortBy, "sort-by", "", "Sort in ascending order by one of "+strings.Join(texts(sortFields), ", ")+". The default is newest first")
+	flags.StringVar(&f.sortBy, "sort-by", "", "Sort in ascending order by one of "+strings.Join(texts(views.Sortable), ", ")+". The default is newest first")
 	flags.BoolVar(&f.reverse, "reverse", false, "Reverse the order")
 	flags.IntVar(&f.limit, "limit", 0, "List no more than this many. Zero means all")
 	completeFlag(cmd, "worker", e.completeNames(kueueKind("MultiKueueCluster")))
 	completeFlag(cmd, "queue", e.completeNames(kueueKind("LocalQueue")))
 	completeFlag(cmd, "state", cobra.FixedCompletions(texts(views.States), cobra.ShellCompDirectiveNoFileComp))
-	completeFlag(cmd, "sort-by", cobra.FixedCompletions(texts(sortFields), cobra.ShellCompDirectiveNoFileComp))
+	completeFlag(cmd, "sort-by", cobra.FixedCompletions(texts(views.Sortable), cobra.ShellCompDirectiveNoFileComp))
 	return f
 }
 
@@ -113,21 +102,26 @@ func (f *jobFilter) query(now time.Time) (views.Query, error) {
 		}
 		q.States = append(q.States, views.States[i])
 	}
-	if q.Sort = views.Field(f.sortBy); q.Sort != "" && !slices.Contains(sortFields, q.Sort) {
-		return q, fmt.Errorf("jobs cannot be sorted by %q; choose from %s", f.sortBy, strings.Join(texts(sortFields), ", "))
+	if q.Sort = views.Field(f.sortBy); q.Sort != "" && !slices.Contains(views.Sortable, q.Sort) {
+		return q, fmt.Errorf("jobs cannot be sorted by %q; choose from %s", f.sortBy, strings.Join(texts(views.Sortable), ", "))
 	}
 	q.Ascending = (q.Sort != "") != f.reverse
 	return q, nil
 }
 
-// allJobs reads page after page, until it has limit jobs or, if that is zero, all.
-func allJobs(ctx context.Context, v *views.Client, namespace string, q views.Query, limit int) (*views.JobList, error) {
-	return allPages(ctx, v.Jobs, namespace, q, limit)
+// groupKind resolves --type. It is empty if that is.
+func (f *jobFilter) groupKind(e *env) (string, error) {
+	if f.kind == "" {
+		return "", nil
+	}
+	kind, err := e.kindOf(strings.ToLower(f.kind))
+	return kind.GroupKind().String(), err
 }
 
 // jobView is a view that lists jobs.
 type jobView func(ctx context.Context, namespace string, q views.Query) (*views.JobList, error)
 
+// allPages reads page after page, until it has limit jobs or, if that is zero, all.
 func allPages(ctx context.Context, view jobView, namespace string, q views.Query, limit int) (*views.JobList, error) {
 	var all []views.Job
 	// A job that arrives between two pages pushes another onto both.
@@ -169,7 +163,7 @@ func jobsTable(jobs []views.Job, withNamespace bool, now time.Time) table {
 		if withNamespace {
 			row = slices.Insert(row, 0, job.Namespace)
 		}
-		t.rows, t.names = append(t.rows, row), append(t.names, targetOf(job).String())
+		t.rows, t.names = append(t.rows, row), append(t.names, argumentFor(job))
 	}
 	return t
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -27,7 +28,7 @@ const podGroup = "podgroup"
 // workloadPatience is how long a job that was created a moment ago may take to get its Workload.
 const workloadPatience = 3 * time.Second
 
-var workloadKind = kueue.GroupVersion.WithKind("Workload")
+var workloadKind = kueueKind("Workload")
 
 // target is a job as the command line names it.
 type target struct {
@@ -46,6 +47,13 @@ func (t target) String() string {
 // targetOf names a job in a way that both kubectl and this plugin accept.
 func targetOf(job views.Job) target {
 	return target{schema.FromAPIVersionAndKind(job.Object.APIVersion, job.Object.Kind), job.Object.Name, job.Object.PodGroup}
+}
+
+// argumentFor is what -o name prints, and a shell may split and expand. A Workload can give its
+// owner any kind and name, so those are escaped, which leaves the real ones as they are.
+func argumentFor(job views.Job) string {
+	kind, name, _ := strings.Cut(targetOf(job).String(), "/")
+	return url.QueryEscape(kind) + "/" + url.QueryEscape(name)
 }
 
 // splitTarget reads TYPE/NAME. A bare NAME is a Job's.
@@ -152,7 +160,7 @@ func (f finder) find(ctx context.Context, arg string) (job views.Job, member str
 func (f finder) shown(ctx context.Context, t target) (_ views.Job, found bool, _ error) {
 	if t.kind.GroupKind() == workloadKind.GroupKind() {
 		job, err := f.views.Job(ctx, f.namespace, t.name)
-		if apierrors.IsNotFound(err) && !viewsAbsent(err) {
+		if apierrors.IsNotFound(err) && !views.NotServed(err) {
 			return views.Job{}, false, nil
 		} else if err != nil {
 			return views.Job{}, false, err
