@@ -14,6 +14,7 @@ import (
 	armadaapi "github.com/regatta-fleet/regatta/api/armada/v1alpha1"
 	config "github.com/regatta-fleet/regatta/api/config/v1beta2"
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
+	"github.com/regatta-fleet/regatta/internal/reads"
 )
 
 // overrides are the RBAC verbs, on queues, that stand in for each permission. They have Armada's names.
@@ -39,7 +40,7 @@ func grants(q *armadaapi.Queue, user authenticationv1.UserInfo, verb armadaapi.V
 // Authorizer says what a Queue lets a user do. That is on top of RBAC, which it does not replace.
 type Authorizer struct {
 	config  config.Armada
-	reader  reader
+	reader  reads.Prompt
 	reviews client.Writer
 }
 
@@ -47,7 +48,7 @@ type Authorizer struct {
 func NewAuthorizer(c cluster.Cluster, cfg config.Armada) (*Authorizer, error) {
 	// The cluster's own client would start a cache for each kind that it writes.
 	reviews, err := client.New(c.GetConfig(), client.Options{Scheme: c.GetScheme(), HTTPClient: c.GetHTTPClient(), Mapper: c.GetRESTMapper()})
-	return &Authorizer{config: cfg, reader: reader{cache: c.GetCache(), server: c.GetAPIReader()}, reviews: reviews}, err
+	return &Authorizer{config: cfg, reader: reads.NewPrompt(c), reviews: reviews}, err
 }
 
 // May reports whether user may do verb, such as watch, to the jobs of a ClusterQueue.
@@ -66,18 +67,18 @@ func (a *Authorizer) May(ctx context.Context, user authenticationv1.UserInfo, ve
 // queueOf returns the Queue that rules a ClusterQueue, or nil. If that is yet to be made,
 // it is the Queue of the same name in the given namespace, if any.
 func (a *Authorizer) queueOf(ctx context.Context, namespace, clusterQueue string) (*armadaapi.Queue, error) {
-	cq, err := get[kueue.ClusterQueue](ctx, a.reader, client.ObjectKey{Name: clusterQueue})
+	cq, err := reads.Find[kueue.ClusterQueue](ctx, a.reader, client.ObjectKey{Name: clusterQueue})
 	switch {
 	case err != nil, cq == nil && namespace == "":
 		return nil, err
 	case cq == nil:
-		return get[armadaapi.Queue](ctx, a.reader, client.ObjectKey{Namespace: namespace, Name: clusterQueue})
+		return reads.Find[armadaapi.Queue](ctx, a.reader, client.ObjectKey{Namespace: namespace, Name: clusterQueue})
 	}
 	owner, owned := ownerOf(cq)
 	if !owned {
 		return nil, nil
 	}
-	q, err := get[armadaapi.Queue](ctx, a.reader, owner)
+	q, err := reads.Find[armadaapi.Queue](ctx, a.reader, owner)
 	if q == nil && err == nil && cq.DeletionTimestamp == nil {
 		// It has outlived its Queue and still admits, so it grants nothing.
 		q = &armadaapi.Queue{ObjectMeta: metav1.ObjectMeta{Namespace: owner.Namespace, Name: owner.Name}}

@@ -14,6 +14,7 @@ import (
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	"github.com/regatta-fleet/regatta/internal/jobs"
 	"github.com/regatta-fleet/regatta/internal/jobstore"
+	"github.com/regatta-fleet/regatta/internal/reads"
 )
 
 // guard is the webhook that enforces permissions. The chart keeps the writes of
@@ -21,6 +22,7 @@ import (
 type guard struct {
 	*Authorizer
 	jobs   *jobstore.Store
+	server client.Reader
 	mapper meta.RESTMapper
 }
 
@@ -68,7 +70,7 @@ func (g *guard) review(ctx context.Context, request admission.Request) (response
 
 // refuse denies a request, unless that could keep a namespace from being deleted.
 func (g *guard) refuse(ctx context.Context, request admission.Request, q *armadaapi.Queue, verb armadaapi.Verb) (admission.Response, error) {
-	namespace, err := get[corev1.Namespace](ctx, g.reader, client.ObjectKey{Name: request.Namespace})
+	namespace, err := reads.Find[corev1.Namespace](ctx, g.reader, client.ObjectKey{Name: request.Namespace})
 	if namespace == nil || namespace.DeletionTimestamp != nil {
 		return admission.Allowed(""), err
 	}
@@ -85,9 +87,9 @@ func (g *guard) follow(ctx context.Context, namespace string, r route) (*armadaa
 	case r.clusterQueue != "":
 		return g.queueOf(ctx, namespace, r.clusterQueue)
 	case r.byDefault:
-		key.Name, from = kueue.DefaultLocalQueueName, from.trusting()
+		key.Name, from = kueue.DefaultLocalQueueName, from.Trusting()
 	case r.workload != "":
-		wl, err := get[kueue.Workload](ctx, from.trusting(), client.ObjectKey{Namespace: namespace, Name: r.workload})
+		wl, err := reads.Find[kueue.Workload](ctx, from.Trusting(), client.ObjectKey{Namespace: namespace, Name: r.workload})
 		if wl == nil {
 			return nil, err
 		}
@@ -99,12 +101,12 @@ func (g *guard) follow(ctx context.Context, namespace string, r route) (*armadaa
 		}
 		key.Name = jobs.QueueName(job.Object())
 	}
-	switch lq, err := get[kueue.LocalQueue](ctx, from, key); {
+	switch lq, err := reads.Find[kueue.LocalQueue](ctx, from, key); {
 	case err != nil:
 		return nil, err
 	case lq != nil:
 		return g.queueOf(ctx, namespace, string(lq.Spec.ClusterQueue))
 	}
 	// A job waits for a LocalQueue that is yet to be made.
-	return get[armadaapi.Queue](ctx, from, key)
+	return reads.Find[armadaapi.Queue](ctx, from, key)
 }

@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	armadaapi "github.com/regatta-fleet/regatta/api/armada/v1alpha1"
+	"github.com/regatta-fleet/regatta/internal/reads"
 )
 
 // QueueOf names the Queue of a ClusterQueue as namespace/name, or returns "".
@@ -26,7 +27,7 @@ func (a *Authorizer) Enabled() bool { return a.config.Enabled }
 // One that was deleted grants nothing, so only the override opens its history.
 func (a *Authorizer) MayWatchPast(ctx context.Context, user authenticationv1.UserInfo, queue string) (bool, error) {
 	namespace, name, _ := strings.Cut(queue, "/")
-	q, err := get[armadaapi.Queue](ctx, a.reader.trusting(), client.ObjectKey{Namespace: namespace, Name: name})
+	q, err := reads.Find[armadaapi.Queue](ctx, a.reader.Trusting(), client.ObjectKey{Namespace: namespace, Name: name})
 	if err != nil {
 		return false, err
 	}

@@ -15,6 +15,7 @@ import (
 
 	armadaapi "github.com/regatta-fleet/regatta/api/armada/v1alpha1"
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
+	"github.com/regatta-fleet/regatta/internal/reads"
 	"github.com/regatta-fleet/regatta/internal/writes"
 )
 
@@ -25,7 +26,7 @@ type reconciler struct {
 }
 
 func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
-	q, err := get[armadaapi.Queue](ctx, r.client, request.NamespacedName)
+	q, err := reads.Find[armadaapi.Queue](ctx, r.client, request.NamespacedName)
 	if err != nil {
 		return reconcile.Result{}, err
 	}
@@ -67,15 +68,15 @@ func (r *reconciler) observe(ctx context.Context, q *armadaapi.Queue) (w world, 
 	}
 	w.cohorts, w.clusterQueues, w.checks = cohorts.Items, queues.Items, checks.Items
 	var local error
-	w.clusterQueue, err = get[kueue.ClusterQueue](ctx, r.client, client.ObjectKey{Name: q.Name})
-	w.localQueue, local = get[kueue.LocalQueue](ctx, r.client, keyOf(q))
+	w.clusterQueue, err = reads.Find[kueue.ClusterQueue](ctx, r.client, client.ObjectKey{Name: q.Name})
+	w.localQueue, local = reads.Find[kueue.LocalQueue](ctx, r.client, keyOf(q))
 	return w, errors.Join(err, local)
 }
 
 // retire deletes the ClusterQueue of a Queue that is gone. Its own finalizer keeps it while
 // jobs run, and the garbage collector takes the LocalQueue.
 func (r *reconciler) retire(ctx context.Context, key client.ObjectKey) error {
-	cq, err := get[kueue.ClusterQueue](ctx, r.client, client.ObjectKey{Name: key.Name})
+	cq, err := reads.Find[kueue.ClusterQueue](ctx, r.client, client.ObjectKey{Name: key.Name})
 	if cq == nil || cq.DeletionTimestamp != nil {
 		return err
 	}
@@ -83,7 +84,7 @@ func (r *reconciler) retire(ctx context.Context, key client.ObjectKey) error {
 		return nil
 	}
 	// A deletion cannot be taken back, so it does not rest on a cache.
-	if q, err := get[armadaapi.Queue](ctx, r.server, key); err != nil || q != nil && q.DeletionTimestamp == nil {
+	if q, err := reads.Find[armadaapi.Queue](ctx, r.server, key); err != nil || q != nil && q.DeletionTimestamp == nil {
 		return err
 	}
 	return r.client.Delete(ctx, cq, client.Preconditions{UID: &cq.UID})
@@ -110,7 +111,7 @@ func (r *reconciler) report(ctx context.Context, stored *armadaapi.Queue, s stan
 }
 
 // store creates or changes an object, unless wanted is nil.
-func store[T any, P pointer[T]](ctx context.Context, c client.Writer, stored, wanted P) error {
+func store[T any, P reads.Pointer[T]](ctx context.Context, c client.Writer, stored, wanted P) error {
 	switch {
 	case wanted == nil:
 		return nil

@@ -76,7 +76,7 @@ func (g *guard) subresourceViews(ctx context.Context, request admission.Request)
 	}
 	var object unstructured.Unstructured
 	object.SetGroupVersionKind(gvk)
-	if err := g.reader.server.Get(ctx, client.ObjectKey{Namespace: request.Namespace, Name: request.Name}, &object); err != nil {
+	if err := g.server.Get(ctx, client.ObjectKey{Namespace: request.Namespace, Name: request.Name}, &object); err != nil {
 		return nil, nil, client.IgnoreNotFound(err)
 	}
 	if request.SubResource != "scale" {
@@ -93,7 +93,7 @@ func (g *guard) subresourceViews(ctx context.Context, request admission.Request)
 
 func (g *guard) leadsToQueue(ctx context.Context, namespace string) (bool, error) {
 	var queues kueue.LocalQueueList
-	if err := g.reader.holding(ctx, &kueue.LocalQueue{}).List(ctx, &queues, client.InNamespace(namespace)); err != nil {
+	if err := g.reader.Holding(ctx, &kueue.LocalQueue{}).List(ctx, &queues, client.InNamespace(namespace)); err != nil {
 		return false, fmt.Errorf("listing LocalQueues: %w", err)
 	}
 	for i := range queues.Items {

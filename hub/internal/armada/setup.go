@@ -33,7 +33,7 @@ func Setup(mgr manager.Manager, cfg config.Armada, store *jobstore.Store) error 
 	if err != nil {
 		return err
 	}
-	g := &guard{Authorizer: authorizer, jobs: store, mapper: mgr.GetRESTMapper()}
+	g := &guard{Authorizer: authorizer, jobs: store, server: mgr.GetAPIReader(), mapper: mgr.GetRESTMapper()}
 	for path, handler := range map[string]admission.HandlerFunc{
 		"/validate/armada-queue":      reviewQueue,
 		"/validate/armada-queued":     g.failingClosed,

@@ -8,13 +8,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
-	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	armadaapi "github.com/regatta-fleet/regatta/api/armada/v1alpha1"
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
+	"github.com/regatta-fleet/regatta/internal/reads"
 )
 
 func setupReconciler(mgr manager.Manager) error {
@@ -46,16 +46,7 @@ func ownerRequest(_ context.Context, cq client.Object) []reconcile.Request {
 }
 
 // affectedBy returns all Queues, except that one Queue's ClusterQueue matters only to its namesakes.
-func (r *reconciler) affectedBy(ctx context.Context, object client.Object) (requests []reconcile.Request) {
-	var queues armadaapi.QueueList
-	if err := r.cache.List(ctx, &queues, client.UnsafeDisableDeepCopy); err != nil && ctx.Err() == nil {
-		log.FromContext(ctx).Error(err, "Listing Armada's Queues")
-	}
+func (r *reconciler) affectedBy(ctx context.Context, object client.Object) []reconcile.Request {
 	_, derived := ownerOf(object)
-	for i := range queues.Items {
-		if q := &queues.Items[i]; !derived || q.Name == object.GetName() {
-			requests = append(requests, reconcile.Request{NamespacedName: keyOf(q)})
-		}
-	}
-	return requests
+	return reads.Requests(ctx, r.cache, &armadaapi.QueueList{}, func(q *armadaapi.Queue) bool { return !derived || q.Name == object.GetName() })
 }

@@ -18,6 +18,7 @@ import (
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
 	"github.com/regatta-fleet/regatta/hub/internal/fleet"
+	"github.com/regatta-fleet/regatta/internal/reads"
 )
 
 type requests = workqueue.TypedRateLimitingInterface[reconcile.Request]
@@ -29,7 +30,7 @@ func Setup(mgr manager.Manager, workers *fleet.Fleet) (*Reconciler, error) {
 		queue: workqueue.NewTypedRateLimitingQueue(workqueue.DefaultTypedControllerRateLimiter[reconcile.Request]()),
 	}
 	specChanged := builder.WithPredicates(predicate.GenerationChangedPredicate{})
-	everyQueue := handler.EnqueueRequestsFromMapFunc(r.everyQueue)
+	everyQueue := reads.Every(r.client, &kueue.ClusterQueueList{})
 	return r, builder.ControllerManagedBy(mgr).Named("automated-quota").
 		// Changes of status count too: they are what a write of ours loses a conflict to.
 		For(&kueue.ClusterQueue{}).
@@ -72,17 +73,6 @@ func (r *Reconciler) Watching(next fleet.Handler) fleet.Handler {
 			r.Reconsider()
 		}
 	}
-}
-
-func (r *Reconciler) everyQueue(ctx context.Context, _ client.Object) (all []reconcile.Request) {
-	var list kueue.ClusterQueueList
-	if err := r.client.List(ctx, &list, client.UnsafeDisableDeepCopy); err != nil {
-		return nil
-	}
-	for i := range list.Items {
-		all = append(all, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(&list.Items[i])})
-	}
-	return all
 }
 
 func clusterQueueOf(_ context.Context, lq client.Object) []reconcile.Request {

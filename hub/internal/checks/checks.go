@@ -12,19 +12,19 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
+	"github.com/regatta-fleet/regatta/internal/reads"
 	"github.com/regatta-fleet/regatta/internal/writes"
 )
 
 // Setup adds to mgr the controllers that keep the Active condition of each check and policy.
 func Setup(mgr manager.Manager) error {
 	r := &reconciler{client: mgr.GetClient()}
-	everyCheck := handler.EnqueueRequestsFromMapFunc(r.all)
+	everyCheck := reads.Every(r.client, &kueue.AdmissionCheckList{})
 	return errors.Join(setupPolicies(mgr), builder.ControllerManagedBy(mgr).Named("multikueue-check").
 		For(&kueue.AdmissionCheck{}).
 		Watches(&kueue.MultiKueueConfig{}, everyCheck).
@@ -85,16 +85,4 @@ func activity(members []string, problem string, clusters []kueue.MultiKueueClust
 	return metav1.Condition{
 		Status: metav1.ConditionTrue, Reason: kueue.AdmissionCheckActiveReasonSomeActiveClusters, Message: "Some workers cannot be used: " + detail,
 	}
-}
-
-func (r *reconciler) all(ctx context.Context, _ client.Object) []reconcile.Request {
-	var checks kueue.AdmissionCheckList
-	if err := r.client.List(ctx, &checks); err != nil {
-		return nil
-	}
-	var requests []reconcile.Request
-	for i := range checks.Items {
-		requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(&checks.Items[i])})
-	}
-	return requests
 }

@@ -18,6 +18,7 @@ import (
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
+	"github.com/regatta-fleet/regatta/internal/reads"
 	"github.com/regatta-fleet/regatta/internal/writes"
 )
 
@@ -26,7 +27,7 @@ func setupPolicies(mgr manager.Manager) error {
 	return builder.ControllerManagedBy(mgr).
 		For(&regatta.DispatchPolicy{}).
 		Watches(&kueue.MultiKueueConfig{}, &handler.EnqueueRequestForObject{}).
-		Watches(&kueue.MultiKueueCluster{}, handler.EnqueueRequestsFromMapFunc(r.all), builder.WithPredicates(predicate.LabelChangedPredicate{})).
+		Watches(&kueue.MultiKueueCluster{}, reads.Every(r.client, &regatta.DispatchPolicyList{}), builder.WithPredicates(predicate.LabelChangedPredicate{})).
 		Complete(reconcile.AsReconciler(r.client, r))
 }
 
@@ -67,16 +68,4 @@ func (f Fleet) roster() string {
 		parts = append(parts, "after the last tier: "+rest)
 	}
 	return strings.Join(parts, "; ")
-}
-
-func (r *policyReconciler) all(ctx context.Context, _ client.Object) []reconcile.Request {
-	var policies regatta.DispatchPolicyList
-	if err := r.client.List(ctx, &policies); err != nil {
-		return nil
-	}
-	var requests []reconcile.Request
-	for i := range policies.Items {
-		requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(&policies.Items[i])})
-	}
-	return requests
 }

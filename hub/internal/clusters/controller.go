@@ -34,6 +34,7 @@ import (
 	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
 	"github.com/regatta-fleet/regatta/hub/internal/fleet"
 	"github.com/regatta-fleet/regatta/internal/metrics"
+	"github.com/regatta-fleet/regatta/internal/reads"
 	"github.com/regatta-fleet/regatta/internal/writes"
 	"github.com/regatta-fleet/regatta/kubeconfigs"
 )
@@ -167,17 +168,7 @@ func (r *Reconciler) report(ctx context.Context, cluster *kueue.MultiKueueCluste
 }
 
 func (r *Reconciler) inactive(ctx context.Context, _ client.Object) []reconcile.Request {
-	var all kueue.MultiKueueClusterList
-	if err := r.client.List(ctx, &all); err != nil {
-		return nil
-	}
-	var requests []reconcile.Request
-	for i := range all.Items {
-		if cluster := &all.Items[i]; !isActive(cluster) {
-			requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(cluster)})
-		}
-	}
-	return requests
+	return reads.Requests(ctx, r.client, &kueue.MultiKueueClusterList{}, func(cluster client.Object) bool { return !isActive(cluster) })
 }
 
 func isActive(object client.Object) bool {

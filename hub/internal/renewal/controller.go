@@ -29,6 +29,7 @@ import (
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
 	"github.com/regatta-fleet/regatta/internal/credential"
+	"github.com/regatta-fleet/regatta/internal/reads"
 	"github.com/regatta-fleet/regatta/internal/writes"
 )
 
@@ -111,15 +112,8 @@ func (r *reconciler) show(ctx context.Context, cluster *kueue.MultiKueueCluster,
 	return writes.IgnoreStale(writes.Status(ctx, r.client, cluster, updated))
 }
 
-func (r *reconciler) usersOf(ctx context.Context, secret *corev1.Secret) (requests []reconcile.Request) {
-	var all kueue.MultiKueueClusterList
-	if err := r.client.List(ctx, &all); err != nil {
-		return nil
-	}
-	for i := range all.Items {
-		if cluster := &all.Items[i]; credential.SecretOf(cluster) == secret.Name {
-			requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(cluster)})
-		}
-	}
-	return requests
+func (r *reconciler) usersOf(ctx context.Context, secret *corev1.Secret) []reconcile.Request {
+	return reads.Requests(ctx, r.client, &kueue.MultiKueueClusterList{}, func(cluster *kueue.MultiKueueCluster) bool {
+		return credential.SecretOf(cluster) == secret.Name
+	})
 }

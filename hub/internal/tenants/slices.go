@@ -16,7 +16,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -27,6 +26,7 @@ import (
 	"github.com/regatta-fleet/regatta/hub/internal/fleet"
 	"github.com/regatta-fleet/regatta/hub/internal/race"
 	"github.com/regatta-fleet/regatta/internal/budget"
+	"github.com/regatta-fleet/regatta/internal/reads"
 	"github.com/regatta-fleet/regatta/internal/tenancy"
 	"github.com/regatta-fleet/regatta/internal/workload"
 	"github.com/regatta-fleet/regatta/internal/writes"
@@ -55,23 +55,13 @@ func setupSlices(mgr manager.Manager, cfg *config.Configuration, budgets *tenanc
 		client: mgr.GetClient(), cache: mgr.GetCache(), budgets: budgets, fleet: workers,
 		origin: cfg.MultiKueue.Origin, ownNamespace: cfg.Namespace, troubles: map[string]string{}, bare: map[string]bool{},
 	}
-	everyWorker := handler.EnqueueRequestsFromMapFunc(k.everyWorker)
+	everyWorker := reads.Every(k.cache, &kueue.MultiKueueClusterList{})
 	return builder.ControllerManagedBy(mgr).Named("slices").
 		For(&kueue.MultiKueueCluster{}).
 		Watches(&kubeslice.SliceResourceQuotaConfig{}, everyWorker, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		Watches(&corev1.Namespace{}, everyWorker, builder.WithPredicates(predicate.LabelChangedPredicate{})).
 		Watches(&kueue.Workload{}, soon(k.workerOf)).
 		Complete(k)
-}
-
-func (k *sliceKeeper) everyWorker(ctx context.Context, _ client.Object) (requests []reconcile.Request) {
-	var registered kueue.MultiKueueClusterList
-	// This fails only as the cache stops.
-	_ = k.cache.List(ctx, &registered, client.UnsafeDisableDeepCopy)
-	for i := range registered.Items {
-		requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(&registered.Items[i])})
-	}
-	return requests
 }
 
 func (k *sliceKeeper) workerOf(ctx context.Context, object client.Object) []reconcile.Request {

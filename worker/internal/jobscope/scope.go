@@ -22,6 +22,7 @@ import (
 	"github.com/regatta-fleet/regatta/internal/jobs"
 	"github.com/regatta-fleet/regatta/internal/jobs/frameworks"
 	"github.com/regatta-fleet/regatta/internal/jobstore"
+	"github.com/regatta-fleet/regatta/internal/reads"
 )
 
 // maxAncestors bounds the walk up a job's owners, which may form a cycle.
@@ -29,7 +30,9 @@ const maxAncestors = 10
 
 // Scope is the set of jobs that Regatta manages on one cluster.
 type Scope struct {
-	Reader
+	// Prompt reads the objects that a job refers to.
+	reads.Prompt
+	server client.Reader
 
 	store        *jobstore.Store
 	namespaces   labels.Selector
@@ -43,7 +46,8 @@ func New(c cluster.Cluster, cfg *config.Configuration, store *jobstore.Store) (*
 		return nil, fmt.Errorf("reading managedJobsNamespaceSelector: %w", err)
 	}
 	return &Scope{
-		Reader:       Reader{cache: c.GetCache(), server: c.GetAPIReader()},
+		Prompt:       reads.NewPrompt(c),
+		server:       c.GetAPIReader(),
 		store:        store,
 		namespaces:   namespaces,
 		withoutQueue: cfg.ManageJobsWithoutQueueName,
@@ -88,6 +92,20 @@ func (s *Scope) Covers(ctx context.Context, name string) (bool, error) {
 		return false, fmt.Errorf("reading namespace %q: %w", name, err)
 	}
 	return s.namespaces.Matches(labels.Set(namespace.Labels)), nil
+}
+
+// Dispatches reports whether one of the named admission checks sends jobs to workers.
+func (s *Scope) Dispatches(ctx context.Context, checks []string) (bool, error) {
+	for _, name := range checks {
+		check, err := reads.Find[kueue.AdmissionCheck](ctx, s, client.ObjectKey{Name: name})
+		if err != nil {
+			return false, err
+		}
+		if check != nil && check.Spec.ControllerName == kueue.MultiKueueControllerName {
+			return true, nil
+		}
+	}
+	return false, nil
 }
 
 // hasManagedAncestor reports whether job's Pods are part of another job's Workload.

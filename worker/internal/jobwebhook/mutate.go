@@ -2,10 +2,8 @@ package jobwebhook
 
 import (
 	"context"
-	"fmt"
 
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
@@ -13,12 +11,13 @@ import (
 	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
 	"github.com/regatta-fleet/regatta/internal/index"
 	"github.com/regatta-fleet/regatta/internal/jobs"
+	"github.com/regatta-fleet/regatta/internal/reads"
 )
 
 // mutate gives a new job its defaults and holds it back, if it is one to manage.
 func (w *webhooks) mutate(ctx context.Context, job, _ jobs.Job) (admission.Response, error) {
 	defaulted, _ := job.Object().DeepCopyObject().(jobs.Object)
-	if err := w.defaultLabel(ctx, defaulted, kueue.QueueLabel, defaultQueue(defaulted), &kueue.LocalQueue{}); err != nil {
+	if err := defaultLabel[kueue.LocalQueue](ctx, w.scope, defaulted, kueue.QueueLabel, defaultQueue(defaulted)); err != nil {
 		return admission.Response{}, err
 	}
 	if managed, err := w.scope.Manages(ctx, defaulted); !managed {
@@ -28,7 +27,7 @@ func (w *webhooks) mutate(ctx context.Context, job, _ jobs.Job) (admission.Respo
 	// What a hub sent runs here, and as it was sent.
 	if !jobs.FromHub(defaulted) && jobs.PrebuiltName(defaulted) == "" {
 		defaultClass := client.ObjectKey{Name: kueue.DefaultWorkloadPriorityClassName}
-		if err := w.defaultLabel(ctx, defaulted, kueue.WorkloadPriorityClassLabel, defaultClass, &kueue.WorkloadPriorityClass{}); err != nil {
+		if err := defaultLabel[kueue.WorkloadPriorityClass](ctx, w.scope, defaulted, kueue.WorkloadPriorityClassLabel, defaultClass); err != nil {
 			return admission.Response{}, err
 		}
 	}
@@ -60,13 +59,13 @@ func defaultQueue(job jobs.Object) client.ObjectKey {
 	return client.ObjectKey{Namespace: job.GetNamespace(), Name: kueue.DefaultLocalQueueName}
 }
 
-// defaultLabel makes a label that is not set name the object at key, if that exists.
-func (w *webhooks) defaultLabel(ctx context.Context, job jobs.Object, label string, key client.ObjectKey, object client.Object) error {
+// defaultLabel makes a label that is not set name the T at key, if that exists.
+func defaultLabel[T any, P reads.Pointer[T]](ctx context.Context, from reads.Getter, job jobs.Object, label string, key client.ObjectKey) error {
 	if job.GetLabels()[label] != "" {
 		return nil
 	}
-	found, err := w.find(ctx, key, object)
-	if found {
+	object, err := reads.Find[T, P](ctx, from, key)
+	if object != nil {
 		job.SetLabels(labels.Merge(job.GetLabels(), labels.Set{label: key.Name}))
 	}
 	return err
@@ -75,25 +74,13 @@ func (w *webhooks) defaultLabel(ctx context.Context, job jobs.Object, label stri
 // dispatches reports whether the jobs of a LocalQueue are sent to workers. A job
 // may be older than its queue, so one that is missing is no error.
 func (w *webhooks) dispatches(ctx context.Context, localQueue client.ObjectKey) (bool, error) {
-	var lq kueue.LocalQueue
-	if found, err := w.find(ctx, localQueue, &lq); !found {
+	lq, err := reads.Find[kueue.LocalQueue](ctx, w.scope, localQueue)
+	if lq == nil {
 		return false, err
 	}
-	var cq kueue.ClusterQueue
-	if found, err := w.find(ctx, client.ObjectKey{Name: string(lq.Spec.ClusterQueue)}, &cq); !found {
+	cq, err := reads.Find[kueue.ClusterQueue](ctx, w.scope, client.ObjectKey{Name: string(lq.Spec.ClusterQueue)})
+	if cq == nil {
 		return false, err
 	}
-	return w.scope.Dispatches(ctx, index.Checks(&cq))
-}
-
-func (w *webhooks) find(ctx context.Context, key client.ObjectKey, object client.Object) (bool, error) {
-	// A label is checked only after this webhook, and the client refuses some names.
-	if len(validation.IsDNS1123Subdomain(key.Name)) > 0 {
-		return false, nil
-	}
-	err := w.scope.Get(ctx, key, object)
-	if client.IgnoreNotFound(err) != nil {
-		return false, fmt.Errorf("looking up %q: %w", key.Name, err)
-	}
-	return err == nil, nil
+	return w.scope.Dispatches(ctx, index.Checks(cq))
 }

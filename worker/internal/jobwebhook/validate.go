@@ -22,6 +22,7 @@ import (
 	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
 	"github.com/regatta-fleet/regatta/internal/autoscaling"
 	"github.com/regatta-fleet/regatta/internal/jobs"
+	"github.com/regatta-fleet/regatta/internal/reads"
 	"github.com/regatta-fleet/regatta/internal/workload"
 )
 
@@ -45,11 +46,11 @@ func (w *webhooks) validate(ctx context.Context, job, old jobs.Job) (admission.R
 
 	errs := problems(job, old)
 	if old != nil && jobs.QueueName(old.Object()) != "" && jobs.QueueName(object) == "" {
-		found, err := w.find(ctx, defaultQueue(object), &kueue.LocalQueue{})
+		byDefault, err := reads.Find[kueue.LocalQueue](ctx, w.scope, defaultQueue(object))
 		if err != nil {
 			return admission.Response{}, err
 		}
-		if found {
+		if byDefault != nil {
 			errs = append(errs, field.Required(labelsPath.Key(kueue.QueueLabel),
 				"every job is queued in a namespace that has a LocalQueue called default; name another queue instead"))
 		}

@@ -22,6 +22,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/regatta-fleet/regatta/internal/autoscaling"
+	"github.com/regatta-fleet/regatta/internal/reads"
 )
 
 // access is the way to a cluster's ProvisioningRequests, or the reason that there is none.
@@ -62,7 +63,7 @@ func (g *gateway) changes(h handler.EventHandler) source.Source {
 }
 
 func (g *gateway) Reconcile(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
-	crd, err := lookUp[apiextensionsv1.CustomResourceDefinition](ctx, g.crds, "", autoscaling.CRDName)
+	crd, err := reads.Find[apiextensionsv1.CustomResourceDefinition](ctx, g.crds, client.ObjectKey{Name: autoscaling.CRDName})
 	if err != nil {
 		return reconcile.Result{}, err
 	}

@@ -11,6 +11,7 @@ import (
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	"github.com/regatta-fleet/regatta/internal/autoscaling"
 	"github.com/regatta-fleet/regatta/internal/jobs"
+	"github.com/regatta-fleet/regatta/internal/reads"
 )
 
 func (r *pass) observe(ctx context.Context, key client.ObjectKey, wl *kueue.Workload) (w world, err error) {
@@ -50,7 +51,7 @@ func (r *pass) observeObjects(ctx context.Context, key client.ObjectKey, w *worl
 		w.requests = append(w.requests, &request)
 		// A template that Kueue has handed over names no Workload.
 		for _, name := range slices.Compact(slices.Sorted(slices.Values(templateNames(&request)))) {
-			template, err := lookUp[corev1.PodTemplate](ctx, r.templates, key.Namespace, name)
+			template, err := reads.Find[corev1.PodTemplate](ctx, r.templates, client.ObjectKey{Namespace: key.Namespace, Name: name})
 			if err != nil {
 				return err
 			}
@@ -65,7 +66,7 @@ func (r *pass) observeObjects(ctx context.Context, key client.ObjectKey, w *worl
 func (r *pass) observeChecks(ctx context.Context, wl *kueue.Workload) (map[string]settings, error) {
 	checks := map[string]settings{}
 	for _, entry := range wl.Status.AdmissionChecks {
-		check, err := lookUp[kueue.AdmissionCheck](ctx, r.cache, "", entry.Name)
+		check, err := reads.Find[kueue.AdmissionCheck](ctx, r.cache, client.ObjectKey{Name: entry.Name})
 		switch {
 		case err != nil:
 		case check != nil && isOurs(check):
@@ -85,7 +86,7 @@ func (r *pass) observeFlavors(ctx context.Context, wl *kueue.Workload) (jobs.Fla
 	flavors := jobs.Flavors{}
 	for _, assigned := range wl.Status.Admission.PodSetAssignments {
 		for _, name := range assigned.Flavors {
-			flavor, err := lookUp[kueue.ResourceFlavor](ctx, r.cache, "", string(name))
+			flavor, err := reads.Find[kueue.ResourceFlavor](ctx, r.cache, client.ObjectKey{Name: string(name)})
 			if err != nil {
 				return nil, err
 			}
@@ -95,20 +96,4 @@ func (r *pass) observeFlavors(ctx context.Context, wl *kueue.Workload) (jobs.Fla
 		}
 	}
 	return flavors, nil
-}
-
-// lookUp returns the object of that name, or nil if there is none.
-func lookUp[T any, Object interface {
-	*T
-	client.Object
-}](ctx context.Context, from client.Reader, namespace, name string) (Object, error) {
-	object := Object(new(T))
-	switch err := from.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, object); {
-	case err == nil:
-		return object, nil
-	case client.IgnoreNotFound(err) == nil:
-		return nil, nil
-	default:
-		return nil, fmt.Errorf("reading %T %q: %w", object, name, err)
-	}
 }

@@ -13,6 +13,7 @@ import (
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	"github.com/regatta-fleet/regatta/internal/jobs"
+	"github.com/regatta-fleet/regatta/internal/reads"
 	"github.com/regatta-fleet/regatta/internal/workload"
 	"github.com/regatta-fleet/regatta/internal/writes"
 )
@@ -46,7 +47,7 @@ func (r *reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 	if p.access == nil {
 		return reconcile.Result{}, nil
 	}
-	wl, err := lookUp[kueue.Workload](ctx, r.client, req.Namespace, req.Name)
+	wl, err := reads.Find[kueue.Workload](ctx, r.client, req.NamespacedName)
 	if err != nil {
 		return reconcile.Result{}, err
 	}
@@ -68,7 +69,7 @@ func (r *reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 
 // isCurrent reports whether the API server agrees with the cache about a Workload.
 func (r *reconciler) isCurrent(ctx context.Context, key client.ObjectKey, cached *kueue.Workload) (bool, error) {
-	wl, err := lookUp[kueue.Workload](ctx, r.server, key.Namespace, key.Name)
+	wl, err := reads.Find[kueue.Workload](ctx, r.server, key)
 	return !needsNodes(wl) && !needsNodes(cached) || wl != nil && cached != nil && wl.ResourceVersion == cached.ResourceVersion, err
 }
 

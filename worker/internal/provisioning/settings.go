@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
+	"github.com/regatta-fleet/regatta/internal/reads"
 )
 
 const (
@@ -39,7 +40,7 @@ func readSettings(ctx context.Context, cache client.Reader, check *kueue.Admissi
 	var config *kueue.ProvisioningRequestConfig
 	if ref := check.Spec.Parameters; ref != nil {
 		var err error
-		if config, err = lookUp[kueue.ProvisioningRequestConfig](ctx, cache, "", ref.Name); err != nil {
+		if config, err = reads.Find[kueue.ProvisioningRequestConfig](ctx, cache, client.ObjectKey{Name: ref.Name}); err != nil {
 			return settings{}, err
 		}
 	}

@@ -25,6 +25,7 @@ import (
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	"github.com/regatta-fleet/regatta/internal/autoscaling"
 	"github.com/regatta-fleet/regatta/internal/jobs"
+	"github.com/regatta-fleet/regatta/internal/reads"
 	"github.com/regatta-fleet/regatta/internal/workload"
 )
 
@@ -121,7 +122,7 @@ func (s *story) submit(podSets ...kueue.PodSet) {
 }
 
 func (s *story) workload() *kueue.Workload {
-	wl, err := lookUp[kueue.Workload](context.Background(), s, s.key.Namespace, s.key.Name)
+	wl, err := reads.Find[kueue.Workload](context.Background(), s, s.key)
 	s.must(err)
 	return wl
 }
@@ -136,14 +137,14 @@ func (s *story) change(edit func(*kueue.Workload)) {
 }
 
 func (s *story) configure(edit func(*kueue.ProvisioningRequestConfigSpec)) {
-	config, err := lookUp[kueue.ProvisioningRequestConfig](context.Background(), s, "", "config")
+	config, err := reads.Find[kueue.ProvisioningRequestConfig](context.Background(), s, client.ObjectKey{Name: "config"})
 	s.must(err)
 	edit(&config.Spec)
 	s.must(s.Update(context.Background(), config))
 }
 
 func (s *story) flavor() *kueue.ResourceFlavor {
-	flavor, err := lookUp[kueue.ResourceFlavor](context.Background(), s, "", "spot")
+	flavor, err := reads.Find[kueue.ResourceFlavor](context.Background(), s, client.ObjectKey{Name: "spot"})
 	s.must(err)
 	return flavor
 }

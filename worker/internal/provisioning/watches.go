@@ -10,6 +10,7 @@ import (
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	"github.com/regatta-fleet/regatta/internal/index"
+	"github.com/regatta-fleet/regatta/internal/reads"
 	"github.com/regatta-fleet/regatta/internal/workload"
 )
 
@@ -39,13 +40,8 @@ func toWorkload(_ context.Context, object client.Object) (requests []reconcile.R
 	return requests
 }
 
-func (w watches) allChecks(ctx context.Context, _ client.Object) (requests []reconcile.Request) {
-	for _, check := range list(ctx, w.cache, &kueue.AdmissionCheckList{}).Items {
-		if isOurs(&check) {
-			requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(&check)})
-		}
-	}
-	return requests
+func (w watches) allChecks(ctx context.Context, _ client.Object) []reconcile.Request {
+	return reads.Requests(ctx, w.cache, &kueue.AdmissionCheckList{}, isOurs)
 }
 
 // allWorkloads returns those that have quota in a queue with a provisioning check, or have a template.
