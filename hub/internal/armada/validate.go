@@ -2,32 +2,21 @@ package armada
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"net/http"
 	"slices"
 
-	admissionv1 "k8s.io/api/admission/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	armadaapi "github.com/regatta-fleet/regatta/api/armada/v1alpha1"
+	"github.com/regatta-fleet/regatta/internal/review"
 )
 
 var permissionsPath = field.NewPath("spec", "permissions")
 
-func reviewQueue(_ context.Context, request admission.Request) admission.Response {
-	var q armadaapi.Queue
-	if err := json.Unmarshal(request.Object.Raw, &q); err != nil {
-		return admission.Errored(http.StatusBadRequest, err)
-	}
-	if errs := faults(&q); len(errs) > 0 {
-		return admission.Response{AdmissionResponse: admissionv1.AdmissionResponse{Result: &apierrors.NewInvalid(queueKind.GroupKind(), q.Name, errs).ErrStatus}}
-	}
-	return admission.Allowed("").WithWarnings(warnings(&q)...)
-}
+var reviewQueue = review.Judge(func(_ context.Context, q *armadaapi.Queue) (field.ErrorList, []string, error) {
+	return faults(q), warnings(q), nil
+})
 
 // faults returns why q cannot be served.
 func faults(q *armadaapi.Queue) (errs field.ErrorList) {

@@ -8,13 +8,9 @@ package tenants
 import (
 	"context"
 	"errors"
-	"net/http"
 	"slices"
 	"time"
 
-	admissionv1 "k8s.io/api/admission/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -30,7 +26,7 @@ import (
 	mcad "github.com/regatta-fleet/regatta/api/mcad/v1alpha1"
 	"github.com/regatta-fleet/regatta/hub/internal/fleet"
 	"github.com/regatta-fleet/regatta/internal/budget"
-	"github.com/regatta-fleet/regatta/internal/decode"
+	"github.com/regatta-fleet/regatta/internal/review"
 	"github.com/regatta-fleet/regatta/internal/tenancy"
 )
 
@@ -40,15 +36,16 @@ const usageLag = time.Second
 // Setup adds to mgr what each API that is switched on needs.
 func Setup(mgr manager.Manager, cfg *config.Configuration, budgets *tenancy.Reader, workers *fleet.Fleet) error {
 	apis, server := cfg.Regatta.Tenancy, mgr.GetWebhookServer()
-	server.Register("/validate/quotasubtree", judge(func(_ context.Context, subtree *mcad.QuotaSubtree) (field.ErrorList, []string, error) {
-		errs, warnings := budget.JudgeSubtree(subtree, apis.MCAD.Namespaces)
-		return errs, warnings, nil
-	}))
-	server.Register("/validate/sliceresourcequotaconfig", judge(func(ctx context.Context, config *kubeslice.SliceResourceQuotaConfig) (field.ErrorList, []string, error) {
-		others, err := otherSlices(ctx, mgr.GetAPIReader(), config)
-		return budget.JudgeSlice(config, others), nil, err
-	}))
-
+	server.Register("/validate/quotasubtree", &admission.Webhook{Handler: review.Judge(
+		func(_ context.Context, subtree *mcad.QuotaSubtree) (field.ErrorList, []string, error) {
+			errs, warnings := budget.JudgeSubtree(subtree, apis.MCAD.Namespaces)
+			return errs, warnings, nil
+		})})
+	server.Register("/validate/sliceresourcequotaconfig", &admission.Webhook{Handler: review.Judge(
+		func(ctx context.Context, slice *kubeslice.SliceResourceQuotaConfig) (field.ErrorList, []string, error) {
+			others, err := otherSlices(ctx, mgr.GetAPIReader(), slice)
+			return budget.JudgeSlice(slice, others), nil, err
+		})})
 	var errs []error
 	if apis.MCAD.Enabled {
 		errs = append(errs, setupTrees(mgr, apis.MCAD, budgets))
@@ -71,25 +68,6 @@ func otherSlices(ctx context.Context, reader client.Reader, own *kubeslice.Slice
 		}
 	}
 	return budget.NewSlices(others), err
-}
-
-// judge answers with what rules find, and refuses what cannot be decoded.
-func judge[T any](rules func(context.Context, *T) (field.ErrorList, []string, error)) *admission.Webhook {
-	return &admission.Webhook{Handler: admission.HandlerFunc(func(ctx context.Context, request admission.Request) admission.Response {
-		object, _, fault := decode.Object(request.Object.Raw, decode.Blank[T])
-		faults, warnings := field.ErrorList{fault}, []string(nil)
-		if fault == nil {
-			var err error
-			if faults, warnings, err = rules(ctx, object); err != nil {
-				return admission.Errored(http.StatusInternalServerError, err)
-			}
-		}
-		if len(faults) == 0 {
-			return admission.Allowed("").WithWarnings(warnings...)
-		}
-		invalid := apierrors.NewInvalid(schema.GroupVersionKind(request.Kind).GroupKind(), request.Name, faults)
-		return admission.Response{AdmissionResponse: admissionv1.AdmissionResponse{Result: &invalid.ErrStatus}}
-	})}
 }
 
 // soon asks for requests a little after each change, so that a burst of changes costs one pass.

@@ -12,6 +12,7 @@ import (
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	"github.com/regatta-fleet/regatta/internal/jobs"
 	"github.com/regatta-fleet/regatta/internal/jobs/frameworks"
+	"github.com/regatta-fleet/regatta/internal/review"
 )
 
 var deploymentKind = appsv1.SchemeGroupVersion.WithKind("Deployment").GroupKind()
@@ -36,7 +37,7 @@ func (w *webhooks) mutateDeployment(ctx context.Context, request admission.Reque
 		return admission.Errored(http.StatusInternalServerError, err)
 	}
 	if errs := jobs.NewFaults(malformed(&deployment), malformed(&old)); managed && len(errs) > 0 {
-		return refusal(deploymentKind, deployment.Name, errs)
+		return review.Refuse(deploymentKind, deployment.Name, errs)
 	}
 
 	changed := deployment.DeepCopy()

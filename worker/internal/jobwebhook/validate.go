@@ -8,11 +8,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	admissionv1 "k8s.io/api/admission/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
@@ -23,6 +20,7 @@ import (
 	"github.com/regatta-fleet/regatta/internal/autoscaling"
 	"github.com/regatta-fleet/regatta/internal/jobs"
 	"github.com/regatta-fleet/regatta/internal/reads"
+	"github.com/regatta-fleet/regatta/internal/review"
 	"github.com/regatta-fleet/regatta/internal/workload"
 )
 
@@ -57,17 +55,13 @@ func (w *webhooks) validate(ctx context.Context, job, old jobs.Job) (admission.R
 	}
 	kind := job.Kind().GVK().GroupKind()
 	if len(errs) > 0 {
-		return refusal(kind, object.GetName(), errs), nil
+		return review.Refuse(kind, object.GetName(), errs), nil
 	}
 	warnings := newWarnings(job, old)
 	if entry, _ := w.kinds.Entry(kind); entry.State == jobs.Blocked && old == nil {
 		warnings = append(warnings, "This job is held until Regatta can serve its kind. "+entry.Why)
 	}
 	return admission.Allowed("").WithWarnings(warnings...), nil
-}
-
-func refusal(kind schema.GroupKind, name string, errs field.ErrorList) admission.Response {
-	return admission.Response{AdmissionResponse: admissionv1.AdmissionResponse{Result: &apierrors.NewInvalid(kind, name, errs).ErrStatus}}
 }
 
 // problems returns what is wrong with a job that is created (old is nil) or updated.

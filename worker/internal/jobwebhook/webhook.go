@@ -67,11 +67,11 @@ func (w *webhooks) validateOther(ctx context.Context, request admission.Request)
 	return w.refuseUnheld(ctx, request)
 }
 
-// review answers for a job that is created (old is nil) or updated.
-type review func(ctx context.Context, job, old jobs.Job) (admission.Response, error)
+// A reviewer answers for a job that is created (old is nil) or updated.
+type reviewer func(ctx context.Context, job, old jobs.Job) (admission.Response, error)
 
 // serve has answer review the jobs of the kinds that are defined, and leaves the rest to other.
-func (w *webhooks) serve(answer review, other admission.HandlerFunc) admission.HandlerFunc {
+func (w *webhooks) serve(answer reviewer, other admission.HandlerFunc) admission.HandlerFunc {
 	return func(ctx context.Context, request admission.Request) admission.Response {
 		gvk := schema.GroupVersionKind(request.Kind)
 		entry, defined := w.kinds.Entry(gvk.GroupKind())

@@ -15,9 +15,7 @@ import (
 
 	"gomodules.xyz/jsonpatch/v2"
 	admissionv1 "k8s.io/api/admission/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
@@ -26,6 +24,7 @@ import (
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	"github.com/regatta-fleet/regatta/internal/decode"
 	"github.com/regatta-fleet/regatta/internal/jobs"
+	"github.com/regatta-fleet/regatta/internal/review"
 	"github.com/regatta-fleet/regatta/worker/internal/validation"
 )
 
@@ -66,7 +65,7 @@ func judge[T any](rules func(old, obj *T) validation.Verdict) admission.HandlerF
 	return func(_ context.Context, req admission.Request) admission.Response {
 		obj, unknown, fault := decode.Object(req.Object.Raw, decode.Blank[T])
 		if fault != nil {
-			return refusal(req, field.ErrorList{fault})
+			return review.RefuseRequest(req, field.ErrorList{fault})
 		}
 		var old *T
 		if req.Operation == admissionv1.Update {
@@ -75,7 +74,7 @@ func judge[T any](rules func(old, obj *T) validation.Verdict) admission.HandlerF
 		}
 		verdict := rules(old, obj)
 		if len(verdict.Errors) > 0 {
-			return refusal(req, verdict.Errors)
+			return review.RefuseRequest(req, verdict.Errors)
 		}
 		// The API server warns of unknown fields, but it cannot see into a pod template.
 		if req.SubResource == "" {
@@ -85,11 +84,6 @@ func judge[T any](rules func(old, obj *T) validation.Verdict) admission.HandlerF
 		}
 		return admission.Allowed("").WithWarnings(verdict.Warnings...)
 	}
-}
-
-func refusal(req admission.Request, errs field.ErrorList) admission.Response {
-	invalid := apierrors.NewInvalid(schema.GroupKind{Group: req.Kind.Group, Kind: req.Kind.Kind}, req.Name, errs)
-	return admission.Response{AdmissionResponse: admissionv1.AdmissionResponse{Result: &invalid.ErrStatus}}
 }
 
 // addInUseFinalizer protects an object from its creation on, which leaves no moment
