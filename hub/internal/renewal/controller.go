@@ -1,6 +1,7 @@
 // Package renewal replaces each worker's token before it expires.
 //
-// Start at [Setup]. Callers can rely on three things:
+// Start at decide, which says when, and at renew, which asks the worker.
+// Callers can rely on three things:
 //   - Only a Secret in the hub's namespace that has the renew label is changed.
 //   - A token and the time of its renewal are stored in one write. The old token stays
 //     valid, so a hub that dies in between loses nothing.
@@ -13,7 +14,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -32,9 +32,6 @@ import (
 	"github.com/regatta-fleet/regatta/internal/reads"
 	"github.com/regatta-fleet/regatta/internal/writes"
 )
-
-// retryInterval gives even the shortest token a dozen tries.
-const retryInterval = 30 * time.Second
 
 type reconciler struct {
 	client    client.Client
@@ -73,31 +70,34 @@ func Setup(mgr manager.Manager, namespace string) error {
 }
 
 func (r *reconciler) Reconcile(ctx context.Context, cluster *kueue.MultiKueueCluster) (reconcile.Result, error) {
-	secret := &corev1.Secret{}
-	switch err := r.secrets.Get(ctx, client.ObjectKey{Namespace: r.namespace, Name: credential.SecretOf(cluster)}, secret); {
-	case apierrors.IsNotFound(err):
-		return reconcile.Result{}, r.show(ctx, cluster, nil)
-	case err != nil:
+	secret, err := reads.Find[corev1.Secret](ctx, r.secrets, client.ObjectKey{Namespace: r.namespace, Name: credential.SecretOf(cluster)})
+	if err != nil {
 		return reconcile.Result{}, err
 	}
-	if wait := time.Until(credential.Due(secret)); wait > 0 {
-		return reconcile.Result{RequeueAfter: wait}, r.show(ctx, cluster, nil)
+	next := decide(secret, time.Now())
+	if !next.renew {
+		return reconcile.Result{RequeueAfter: next.again}, r.show(ctx, cluster, nil)
 	}
+	if failed := r.replace(ctx, secret); failed != nil {
+		return reconcile.Result{RequeueAfter: next.again}, r.show(ctx, cluster, new(failed.condition(secret)))
+	}
+	// The Secret's change brings us back.
+	return reconcile.Result{}, nil
+}
 
+// replace stores a new token in secret, unless that has changed meanwhile.
+func (r *reconciler) replace(ctx context.Context, secret *corev1.Secret) *failure {
 	renewed, failed := renew(ctx, secret)
-	if failed == nil {
-		switch err := writes.Object(ctx, r.secrets, secret, renewed); {
-		case err == nil:
-			log.FromContext(ctx).Info("Renewed the worker's token", "next", credential.Due(renewed))
-			fallthrough
-		case writes.IgnoreStale(err) == nil:
-			// The Secret's change brings us back.
-			return reconcile.Result{}, nil
-		default:
-			failed = unstored(err, r.namespace)
-		}
+	if failed != nil {
+		return failed
 	}
-	return reconcile.Result{RequeueAfter: retryInterval}, r.show(ctx, cluster, new(failed.condition(secret)))
+	switch err := writes.Object(ctx, r.secrets, secret, renewed); {
+	case err == nil:
+		log.FromContext(ctx).Info("Renewed the worker's token", "next", credential.Due(renewed))
+	case writes.IgnoreStale(err) != nil:
+		return unstored(err, r.namespace)
+	}
+	return nil
 }
 
 // show stores the condition, or removes it if failing is nil.
