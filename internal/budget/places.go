@@ -214,7 +214,7 @@ func (p *Places) next(slice, worker string) (woken []types.NamespacedName) {
 	}
 	slices.SortFunc(waiting, func(x, y types.NamespacedName) int {
 		a, b := p.barred[x], p.barred[y]
-		return cmp.Or(cmp.Compare(b.Priority, a.Priority), a.Since.Compare(b.Since), cmp.Compare(x.Name, y.Name))
+		return cmp.Or(cmp.Compare(b.Priority, a.Priority), a.Since.Compare(b.Since), cmp.Compare(x.Name, y.Name), cmp.Compare(x.Namespace, y.Namespace))
 	})
 	var refused *Stake
 	for _, key := range waiting {

@@ -144,6 +144,25 @@ func TestOnlyTheSlicesOwnRunsMakeRoomInIt(t *testing.T) {
 	}
 }
 
+func TestNamesakesAreAlwaysWokenInTheSameOrder(t *testing.T) {
+	slice := slicesOf(t, red).All()[0]
+	member := func(namespace string) Member {
+		return Member{Slice: slice, Namespace: namespace, Cost: quota.Requests{"requests.cpu": 4000}}
+	}
+	// One try could pass by the luck of a map's order.
+	for range 50 {
+		var places Places
+		run := types.NamespacedName{Namespace: "x", Name: "run"}
+		places.Enter(run, &Stake{Member: member("x"), Placed: "east"})
+		for _, namespace := range []string{"z", "x", "y"} {
+			places.Enter(types.NamespacedName{Namespace: namespace, Name: "train"}, &Stake{Member: member(namespace), Barred: []string{"east"}})
+		}
+		if diff := cmp.Diff([]types.NamespacedName{{Namespace: "x", Name: "train"}}, places.Enter(run, nil)); diff != "" {
+			t.Fatal(diff)
+		}
+	}
+}
+
 // Each job goes to a worker as the race would take it there, and only when it is new or woken.
 func TestPlacesKeepEachBoundAndLeaveNoRoomIdle(t *testing.T) {
 	slice := slicesOf(t, red).All()[0]
