@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -66,7 +69,9 @@ func converge[T client.Object](ctx context.Context, remote client.Client, ours c
 		}
 		errs = append(errs, writes.IgnoreStale(update(stored, want)))
 	}
-	for _, stored := range spare {
+	// The first error is the one that a condition shows, so the order must not vary.
+	for _, key := range slices.SortedFunc(maps.Keys(spare), func(a, b client.ObjectKey) int { return strings.Compare(a.String(), b.String()) }) {
+		stored := spare[key]
 		errs = append(errs, client.IgnoreNotFound(remote.Delete(ctx, stored, client.Preconditions{UID: new(stored.GetUID())})))
 	}
 	return errors.Join(errs...)
