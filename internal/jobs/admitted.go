@@ -43,17 +43,30 @@ func AsAdmitted(job Job, wl *kueue.Workload, flavors Flavors) ([]kueue.PodSet, e
 		if assignment(wl, asked.Name).TopologyAssignment != nil {
 			podSet.Template.Spec.SchedulingGates = append(podSet.Template.Spec.SchedulingGates, topologyGate)
 		}
-		all, err := additions(wl, asked.Name, flavors)
-		if err != nil {
+		if err := applyAdditions(&podSet.Template, wl, asked.Name, flavors); err != nil {
 			return nil, err
-		}
-		for _, addition := range all {
-			if err := addition.applyTo(&podSet.Template); err != nil {
-				return nil, fmt.Errorf("pod set %q: %w", asked.Name, err)
-			}
 		}
 	}
 	return podSets, nil
+}
+
+// ApplyFlavors adds to a pod set's template the node labels and tolerations of the
+// flavors that admission gives it. It fails as [AsAdmitted] would.
+func ApplyFlavors(podSet *kueue.PodSet, admission *kueue.Admission, flavors Flavors) error {
+	return applyAdditions(&podSet.Template, &kueue.Workload{Status: kueue.WorkloadStatus{Admission: admission}}, podSet.Name, flavors)
+}
+
+func applyAdditions(template *corev1.PodTemplateSpec, wl *kueue.Workload, podSet string, flavors Flavors) error {
+	all, err := additions(wl, podSet, flavors)
+	if err != nil {
+		return err
+	}
+	for _, addition := range all {
+		if err := addition.applyTo(template); err != nil {
+			return fmt.Errorf("pod set %q: %w", podSet, err)
+		}
+	}
+	return nil
 }
 
 // mark tells a Pod, and whoever looks at it, where its quota comes from.

@@ -2,7 +2,7 @@ package jobs
 
 import (
 	"cmp"
-	"crypto/sha1" //nolint:gosec // The hash tells names apart, and Kueue's names are made with it.
+	"crypto/sha1" // The hash tells names apart, and Kueue's names are made with it.
 	"fmt"
 	"slices"
 	"strconv"
@@ -39,7 +39,7 @@ func WorkloadNameFor(gvk schema.GroupVersionKind, object metav1.Object) string {
 		longHash = 12
 	)
 	identity := strings.Join([]string{gvk.Kind, gvk.Group, object.GetName(), string(object.GetUID())}, "\n")
-	hash := fmt.Sprintf("-%x", sha1.Sum([]byte(identity))) //nolint:gosec // See the import.
+	hash := fmt.Sprintf("-%x", sha1.Sum([]byte(identity)))
 
 	stem := strings.ToLower(gvk.Kind) + "-" + object.GetName()
 	if name := stem + hash[:1+shortHash]; len(name) <= limit {
@@ -72,6 +72,13 @@ func IsSent(job metav1.Object) bool {
 	return FromHub(job) && PrebuiltName(job) != "" && metav1.GetControllerOfNoCopy(job) == nil
 }
 
+// IsStartedByParent reports whether pod was made from the template of a job that was
+// admitted, and so is in no queue itself.
+func IsStartedByParent(pod metav1.Object) bool {
+	labels := pod.GetLabels()
+	return labels[kueue.PodSetLabel] != "" && labels[kueue.ManagedLabel] == "" && metav1.GetControllerOfNoCopy(pod) != nil
+}
+
 // Fence returns the UID of the only Workload that may start job, or "" for any.
 func Fence(job metav1.Object) types.UID {
 	return types.UID(job.GetAnnotations()[regatta.WorkloadUIDAnnotation])
@@ -98,9 +105,11 @@ func MaxExecutionSeconds(job metav1.Object) *int32 {
 // NewFaults returns the faults that an object did not have before. What was let in once,
 // perhaps during an outage, must not block other changes.
 func NewFaults(faults, before field.ErrorList) field.ErrorList {
-	return slices.DeleteFunc(faults, func(fault *field.Error) bool {
-		return slices.ContainsFunc(before, func(known *field.Error) bool { return known.Error() == fault.Error() })
-	})
+	known := map[string]bool{}
+	for _, fault := range before {
+		known[fault.Error()] = true
+	}
+	return slices.DeleteFunc(faults, func(fault *field.Error) bool { return known[fault.Error()] })
 }
 
 func positive(text string) *int32 {

@@ -131,7 +131,7 @@ func hold(pod *corev1.Pod) {
 		gates = append(gates, topologyGate)
 	}
 	pod.Spec.SchedulingGates = append(othersGates(pod), gates...)
-	if name := groupName(pod); name != "" {
+	if name := GroupName(pod); name != "" {
 		metav1.SetMetaDataLabel(&pod.ObjectMeta, kueue.PodGroupNameLabel, name)
 		metav1.SetMetaDataAnnotation(&pod.ObjectMeta, kueue.RoleHashAnnotation, roleOf(pod))
 		// A Pod that has succeeded must still be counted when the last one does.

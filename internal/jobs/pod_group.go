@@ -16,11 +16,12 @@ import (
 	"github.com/regatta-fleet/regatta/internal/workload"
 )
 
-func groupName(pod metav1.Object) string {
+// GroupName returns the group that a Pod, or a template for one, asks to join, or "".
+func GroupName(pod metav1.Object) string {
 	return cmp.Or(pod.GetLabels()[kueue.PodGroupNameLabel], pod.GetAnnotations()[kueue.PodGroupNameAnnotation])
 }
 
-func (j podJob) grouped() bool { return groupName(j.head) != "" }
+func (j podJob) grouped() bool { return GroupName(j.head) != "" }
 
 // total is how many Pods must succeed.
 func (j podJob) total() int {
@@ -104,7 +105,7 @@ func (j podJob) Fault() Fault {
 	if !j.grouped() {
 		return Fault{}
 	}
-	name := groupName(j.head)
+	name := GroupName(j.head)
 	if j.shape == nil {
 		if why := j.whyUnformed(); why != "" {
 			return Fault{Blocks: true, Message: fmt.Sprintf("Pod group %q %s.", name, why)}
@@ -186,7 +187,7 @@ func byRole(pods []*corev1.Pod) map[string][]*corev1.Pod {
 // roleOf names pod's pod set. In a group that is, by default, a hash of all that decides
 // what the Pod costs and where it can run.
 func roleOf(pod *corev1.Pod) string {
-	if groupName(pod) == "" {
+	if GroupName(pod) == "" {
 		return kueue.DefaultPodSetName
 	}
 	if role := pod.Annotations[kueue.RoleHashAnnotation]; role != "" {

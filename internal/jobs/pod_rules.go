@@ -19,7 +19,7 @@ func (j podJob) Validate(old Job) field.ErrorList {
 }
 
 func (j podJob) groupFaults() (errs field.ErrorList) {
-	pod, name := j.head, groupName(j.head)
+	pod, name := j.head, GroupName(j.head)
 	total, counted := pod.Annotations[kueue.PodGroupTotalCountAnnotation]
 	if name == "" {
 		if counted {

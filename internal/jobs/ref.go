@@ -29,8 +29,8 @@ func (r Ref) String() string {
 // RefOf names the job that object is, or is a part of.
 func RefOf(kind Kind, object metav1.Object) Ref {
 	ref := Ref{Kind: kind.GVK().GroupKind(), Namespace: object.GetNamespace(), Name: object.GetName()}
-	if kind == Pod && groupName(object) != "" {
-		ref.Name, ref.Group = groupName(object), true
+	if kind == Pod && GroupName(object) != "" {
+		ref.Name, ref.Group = GroupName(object), true
 	}
 	return ref
 }

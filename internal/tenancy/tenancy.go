@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
@@ -28,10 +29,10 @@ type Reader struct {
 	cache  client.Reader
 	config config.Tenancy
 
-	// slices were made of configs.
-	mu      sync.Mutex
-	configs []string
-	slices  *budget.Slices
+	// slices were made of the configs that have these resource versions.
+	mu       sync.Mutex
+	versions []string
+	slices   *budget.Slices
 }
 
 // New returns a Reader of the APIs that cfg switches on.
@@ -81,8 +82,8 @@ func (r *Reader) Slices(ctx context.Context) (*budget.Slices, error) {
 	slices.Sort(versions)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if !slices.Equal(versions, r.configs) {
-		r.configs, r.slices = versions, budget.NewSlices(configs)
+	if !slices.Equal(versions, r.versions) {
+		r.versions, r.slices = versions, budget.NewSlices(configs)
 	}
 	return r.slices, nil
 }
@@ -103,14 +104,14 @@ func (r *Reader) SliceOf(ctx context.Context, name string) (*budget.Slice, error
 	return all.Of(name, namespace.Labels), nil
 }
 
-// PerPod returns wl's slice, which may be nil, and what one Pod of each pod set costs that
-// with the largest defaults that could apply.
+// PerPod returns wl's slice, which may be nil, and what one Pod of each pod set costs it,
+// given the largest defaults that could apply.
 func (r *Reader) PerPod(ctx context.Context, wl *kueue.Workload) (*budget.Slice, []quota.Requests, error) {
 	slice, err := r.SliceOf(ctx, wl.Namespace)
 	if slice == nil {
 		return nil, nil, err
 	}
-	ranges, err := r.limitRanges(ctx, wl.Namespace)
+	ranges, err := LimitRanges(ctx, r.cache, wl.Namespace)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -132,7 +133,7 @@ func (r *Reader) Member(ctx context.Context, wl *kueue.Workload) (*budget.Member
 	if slice == nil {
 		return nil, err
 	}
-	ranges, err := r.limitRanges(ctx, wl.Namespace)
+	ranges, err := LimitRanges(ctx, r.cache, wl.Namespace)
 	var containers []corev1.ResourceRequirements
 	for i := range wl.Spec.PodSets {
 		containers = append(containers, workload.ContainerResources(&wl.Spec.PodSets[i].Template.Spec, ranges)...)
@@ -152,11 +153,14 @@ func (r *Reader) Workers(ctx context.Context) (names []string, err error) {
 	return names, nil
 }
 
-func (r *Reader) limitRanges(ctx context.Context, namespace string) ([]corev1.LimitRange, error) {
+// LimitRanges returns those of a namespace by name. The cache lists in no fixed order,
+// and neither a default nor a message may change by itself.
+func LimitRanges(ctx context.Context, cache client.Reader, namespace string) ([]corev1.LimitRange, error) {
 	var ranges corev1.LimitRangeList
-	if err := r.cache.List(ctx, &ranges, client.InNamespace(namespace), client.UnsafeDisableDeepCopy); err != nil {
+	if err := cache.List(ctx, &ranges, client.InNamespace(namespace)); err != nil {
 		return nil, fmt.Errorf("reading LimitRanges: %w", err)
 	}
+	slices.SortFunc(ranges.Items, func(a, b corev1.LimitRange) int { return strings.Compare(a.Name, b.Name) })
 	return ranges.Items, nil
 }
 

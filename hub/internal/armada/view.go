@@ -1,7 +1,6 @@
 package armada
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -96,7 +95,7 @@ func viewOf(object *unstructured.Unstructured, queuesPods bool) *view {
 		if take("active") == false {
 			v.size = 0
 		}
-	case kind == podKind && isStartedByParent(object):
+	case kind == podKind && jobs.IsStartedByParent(object):
 	default:
 		v.routes = union(routesOf(object), templateRoutes(spec))
 		if kind == cronJobKind && namesNoQueue(spec, "jobTemplate") || queuesPods && slices.Contains(podParents, kind) && namesNoQueue(spec, "template") {
@@ -109,8 +108,7 @@ func viewOf(object *unstructured.Unstructured, queuesPods bool) *view {
 
 // routesOf returns the routes in the labels and annotations of a job, or of a template for one.
 func routesOf(job metav1.Object) []route {
-	group := cmp.Or(job.GetLabels()[kueue.PodGroupNameLabel], job.GetAnnotations()[kueue.PodGroupNameAnnotation])
-	return union(nil, []route{{localQueue: jobs.QueueName(job)}, {workload: jobs.PrebuiltName(job)}, {workload: group}})
+	return union(nil, []route{{localQueue: jobs.QueueName(job)}, {workload: jobs.PrebuiltName(job)}, {workload: jobs.GroupName(job)}})
 }
 
 // templateRoutes looks at any depth, since each kind has its templates elsewhere.
@@ -134,12 +132,6 @@ func templateRoutes(value any) (routes []route) {
 func namesNoQueue(spec map[string]any, template string) bool {
 	name, _, _ := unstructured.NestedString(spec, template, "metadata", "labels", kueue.QueueLabel)
 	return name == ""
-}
-
-// isStartedByParent reports whether pod is part of a job that was admitted, and so in no queue itself.
-func isStartedByParent(pod metav1.Object) bool {
-	labels := pod.GetLabels()
-	return labels[kueue.PodSetLabel] != "" && labels[kueue.ManagedLabel] == "" && metav1.GetControllerOfNoCopy(pod) != nil
 }
 
 // marksOf returns the labels and annotations that steer a job and have no verb of their own.

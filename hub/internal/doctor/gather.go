@@ -16,6 +16,7 @@ import (
 	"github.com/regatta-fleet/regatta/charts"
 	"github.com/regatta-fleet/regatta/hub/internal/checks"
 	"github.com/regatta-fleet/regatta/hub/internal/fleet"
+	"github.com/regatta-fleet/regatta/internal/index"
 	"github.com/regatta-fleet/regatta/internal/jobs"
 	"github.com/regatta-fleet/regatta/internal/views"
 )
@@ -108,8 +109,7 @@ func (d *Doctor) routes(ctx context.Context) (routes []route, err error) {
 			return nil, err
 		}
 		for _, cq := range queues.Items {
-			if strategy := cq.Spec.AdmissionChecksStrategy; strategy == nil || cq.DeletionTimestamp != nil ||
-				!slices.ContainsFunc(strategy.AdmissionChecks, func(rule kueue.AdmissionCheckStrategyRule) bool { return rule.Name == check.Name }) {
+			if cq.DeletionTimestamp != nil || !slices.Contains(index.Checks(&cq), check.Name) {
 				continue
 			}
 			r := route{queue: &cq, check: check.Name, fleet: members}

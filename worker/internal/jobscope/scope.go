@@ -63,7 +63,7 @@ func (s *Scope) Manages(ctx context.Context, job metav1.Object) (bool, error) {
 		// Its Workload may hold quota here and on the hub, and nobody else would start it.
 		return true, nil
 	}
-	if !s.Wants(job) || isStartedByParent(job) || isKueuesServer(job) {
+	if !s.Wants(job) || jobs.IsStartedByParent(job) || isKueuesServer(job) {
 		return false, nil
 	}
 	if covered, err := s.Covers(ctx, job.GetNamespace()); !covered {
@@ -71,12 +71,6 @@ func (s *Scope) Manages(ctx context.Context, job metav1.Object) (bool, error) {
 	}
 	isChild, err := s.hasManagedAncestor(ctx, job)
 	return !isChild && err == nil, err
-}
-
-// isStartedByParent reports whether pod was made from the template of a job that was admitted.
-func isStartedByParent(pod metav1.Object) bool {
-	labels := pod.GetLabels()
-	return labels[kueue.PodSetLabel] != "" && labels[kueue.ManagedLabel] == "" && metav1.GetControllerOfNoCopy(pod) != nil
 }
 
 // isKueuesServer reports whether Kueue admitted pod as a part of a kind that Regatta lacks, such as a StatefulSet.

@@ -28,7 +28,7 @@ func groupsOf(wl *kueue.Workload, podSets []kueue.PodSet, flavors jobs.Flavors, 
 	var groups []group
 	for i := range podSets {
 		podSet, assigned := podSets[i].DeepCopy(), assignmentOf(wl, podSets[i].Name)
-		count := min(ptr.Deref(assigned.Count, podSet.Count), podSet.Count-workload.Reclaimable(wl, podSet.Name))
+		count := min(ptr.Deref(assigned.Count, podSet.Count), workload.PodsNeeded(wl, podSet))
 		if count <= 0 || !usesAny(config.ManagedResources, podSet, assigned) {
 			continue
 		}

@@ -8,8 +8,6 @@ package requests
 import (
 	"context"
 	"fmt"
-	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	nodev1 "k8s.io/api/node/v1"
@@ -111,26 +109,22 @@ func (r *Reader) eachPodSet(ctx context.Context, wl *kueue.Workload, total arith
 	return perPod, nil
 }
 
+// limitRanges returns those of a namespace, and one for the defaults of its slice.
 func (r *Reader) limitRanges(ctx context.Context, namespace string) ([]corev1.LimitRange, error) {
-	var ranges corev1.LimitRangeList
-	if err := r.cache.List(ctx, &ranges, client.InNamespace(namespace)); err != nil {
-		return nil, fmt.Errorf("reading LimitRanges: %w", err)
-	}
-	// The cache lists in no fixed order, and neither a default nor a message may change by itself.
-	slices.SortFunc(ranges.Items, func(a, b corev1.LimitRange) int { return strings.Compare(a.Name, b.Name) })
-	if r.tenants == nil {
-		return ranges.Items, nil
+	ranges, err := tenancy.LimitRanges(ctx, r.cache, namespace)
+	if err != nil || r.tenants == nil {
+		return ranges, err
 	}
 	slice, err := r.tenants.SliceOf(ctx, namespace)
-	if slice != nil {
-		defaults := slice.AnyDefaults(namespace)
-		for i := range defaults.Spec.Limits {
-			// One worker's default limit must not refuse a request that another worker would take.
-			defaults.Spec.Limits[i].Default = nil
-		}
-		ranges.Items = append(ranges.Items, defaults)
+	if slice == nil {
+		return ranges, err
 	}
-	return ranges.Items, err
+	defaults := slice.AnyDefaults(namespace)
+	for i := range defaults.Spec.Limits {
+		// One worker's default limit must not refuse a request that another worker would take.
+		defaults.Spec.Limits[i].Default = nil
+	}
+	return append(ranges, defaults), nil
 }
 
 func (r *Reader) charge(ctx context.Context, namespace string, spec *corev1.PodSpec, ranges []corev1.LimitRange, total arithmetic) (quota.Requests, error) {

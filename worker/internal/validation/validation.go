@@ -18,6 +18,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/regatta-fleet/regatta/internal/jobs"
 )
 
 // A Verdict is the judgement of one write.
@@ -41,11 +43,7 @@ func newFaults[T any](old, obj *T, check func(*T) field.ErrorList) field.ErrorLi
 	if old == nil || len(faults) == 0 {
 		return faults
 	}
-	known := map[string]bool{}
-	for _, fault := range check(old) {
-		known[fault.Error()] = true
-	}
-	return slices.DeleteFunc(faults, func(fault *field.Error) bool { return known[fault.Error()] })
+	return jobs.NewFaults(faults, check(old))
 }
 
 func nonNegative(path *field.Path, q *resource.Quantity) field.ErrorList {
