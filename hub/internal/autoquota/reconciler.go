@@ -60,37 +60,18 @@ func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 		}
 	}
 
-	for _, name := range members {
-		contact, known, current, err := r.observeWorker(ctx, name)
-		switch {
-		case err != nil:
-			return result, err
-		case contact == race.Connecting:
-			// Its first attempt ends soon. Waiting for that keeps the hub's restart from causing writes.
-			return result, nil
-		case contact == race.Unregistered:
-			continue
-		case contact == race.Lost, contact == race.Gone:
-			// Its jobs that wait for it keep their quota, which would otherwise be missing for the other workers.
-			if busy, err := r.runsOn(ctx, name, cq); err != nil {
-				return result, err
-			} else if !busy {
-				continue
-			}
-		}
-		if known != nil {
-			w.workers = append(w.workers, known)
-		} else {
-			w.unknown = append(w.unknown, name)
-		}
-		if contact != race.Silent && !current {
-			result.RequeueAfter = rereadInterval
-		}
+	seen, err := r.observeWorkers(ctx, cq, members)
+	if err != nil || seen.connecting {
+		// A first attempt ends soon. Waiting for that keeps the hub's restart from causing writes.
+		return result, err
 	}
-
+	w.workers, w.unknown = seen.workers, seen.unknown
 	groups, automation := decide(w)
 	if err := writes.IgnoreStale(r.store(ctx, cq, groups, automation)); err != nil {
-		return reconcile.Result{}, err
+		return result, err
+	}
+	if seen.stale {
+		result.RequeueAfter = rereadInterval
 	}
 	return result, nil
 }
@@ -128,6 +109,48 @@ func (r *Reconciler) observeHub(ctx context.Context, cq *kueue.ClusterQueue) (w 
 		w.localQueues = append(w.localQueues, client.ObjectKeyFromObject(&local.Items[i]))
 	}
 	return w, members, err
+}
+
+// A survey is what the members of one queue's fleet show.
+type survey struct {
+	// workers and unknown are as in a [world].
+	workers []queues
+	unknown []string
+	// connecting says that the rest is incomplete, since some worker has yet to be tried.
+	connecting bool
+	// stale says that it may change without an event.
+	stale bool
+}
+
+func (r *Reconciler) observeWorkers(ctx context.Context, cq *kueue.ClusterQueue, members []string) (s survey, err error) {
+	for _, name := range members {
+		contact, known, current, err := r.observeWorker(ctx, name)
+		if err != nil {
+			return s, err
+		}
+		switch contact {
+		case race.Connecting:
+			return survey{connecting: true}, nil
+		case race.Unregistered:
+			continue
+		case race.Lost, race.Gone:
+			// Its jobs that wait for it keep their quota, which would otherwise be missing for the other workers.
+			busy, err := r.runsOn(ctx, name, cq)
+			if err != nil {
+				return s, err
+			}
+			if !busy {
+				continue
+			}
+		}
+		if known != nil {
+			s.workers = append(s.workers, known)
+		} else {
+			s.unknown = append(s.unknown, name)
+		}
+		s.stale = s.stale || contact != race.Silent && !current
+	}
+	return s, nil
 }
 
 // observeWorker returns how a worker stands and its last known queues, which are
