@@ -38,7 +38,7 @@ func JudgeSubtree(subtree *mcad.QuotaSubtree, namespaces []string) (errs field.E
 			if quantity.Sign() < 0 {
 				errs = append(errs, field.Invalid(at, quantity.String(), "must be 0 or more"))
 			}
-			warnIf(!Measures(name), "%s has no effect, as in MCAD: a tree measures only cpu, memory and GPUs.", at)
+			warnIf(!measurable(name), "%s has no effect, as in MCAD: a tree measures only cpu, memory and GPUs.", at)
 		}
 	}
 	return errs, warnings

@@ -128,7 +128,7 @@ func (t *Tree) measure() {
 	for _, n := range t.nodes {
 		t.resources = slices.AppendSeq(t.resources, maps.Keys(n.Quotas.Requests))
 	}
-	t.resources = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(t.resources))), func(name corev1.ResourceName) bool { return !Measures(name) })
+	t.resources = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(t.resources))), func(name corev1.ResourceName) bool { return !measurable(name) })
 	for _, n := range t.nodes {
 		for _, name := range t.resources {
 			// A negative quota is refused, and counts as none.
@@ -138,8 +138,8 @@ func (t *Tree) measure() {
 	}
 }
 
-// Measures reports whether a tree takes notice of a resource of that name.
-func Measures(name corev1.ResourceName) bool {
+// measurable reports whether a tree takes notice of a resource of that name.
+func measurable(name corev1.ResourceName) bool {
 	return slices.ContainsFunc([]string{"cpu", "memory", "gpu"}, func(part string) bool { return strings.Contains(string(name), part) })
 }
 

@@ -13,7 +13,7 @@ type vector interface {
 	DeletePartialMatch(prometheus.Labels) int
 }
 
-// vectors lists all that counter and histogram have made.
+// vectors lists all that counter, histogram and gaugeVector have made.
 var vectors []vector
 
 var (
@@ -22,11 +22,11 @@ var (
 	attemptDuration = histogram("kueue_admission_attempt_duration_seconds",
 		"Time taken by a pass over the queues.", prometheus.DefBuckets, "result")
 	preempted = counter("kueue_preempted_workloads_total",
-		"Workloads evicted to make room for one in this ClusterQueue.", "preempting_cluster_queue", reasonLabel)
+		"Workloads evicted to make room for one in this ClusterQueue.", preemptorLabel, reasonLabel)
 	dispatched = counter("multikueue_workloads_dispatched_total",
-		"Copies of Workloads sent to a worker.", clusterQueueLabel, "cluster")
+		"Copies of Workloads sent to a worker.", clusterQueueLabel, workerLabel)
 	admittedRemotely = counter("multikueue_workloads_admitted_total",
-		"Workloads placed on a worker.", clusterQueueLabel, "cluster")
+		"Workloads placed on a worker.", clusterQueueLabel, workerLabel)
 )
 
 func counter(name, help string, labels ...string) *prometheus.CounterVec {
@@ -37,6 +37,12 @@ func counter(name, help string, labels ...string) *prometheus.CounterVec {
 
 func histogram(name, help string, buckets []float64, labels ...string) *prometheus.HistogramVec {
 	v := prometheus.NewHistogramVec(prometheus.HistogramOpts{Name: name, Help: help, Buckets: buckets}, labels)
+	vectors = append(vectors, v)
+	return v
+}
+
+func gaugeVector(name, help string, labels ...string) *prometheus.GaugeVec {
+	v := prometheus.NewGaugeVec(prometheus.GaugeOpts{Name: name, Help: help}, labels)
 	vectors = append(vectors, v)
 	return v
 }
@@ -67,7 +73,7 @@ func AdmittedRemotely(clusterQueue, cluster string) {
 // ForgetClusterQueue drops the series of a ClusterQueue that is gone.
 func ForgetClusterQueue(name string) {
 	forget(prometheus.Labels{clusterQueueLabel: name})
-	forget(prometheus.Labels{"preempting_cluster_queue": name})
+	forget(prometheus.Labels{preemptorLabel: name})
 }
 
 // ForgetLocalQueue drops the series of a LocalQueue that is gone or no longer selected.

@@ -11,8 +11,6 @@ import (
 	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
 )
 
-const workerLabel = "cluster"
-
 var (
 	workerStatus = gaugeVector("regatta_worker_status",
 		"1 while a worker is active, lost or unresponsive, and otherwise 0.", workerLabel, "status")
@@ -27,12 +25,6 @@ var (
 	swept  = counter("regatta_orphans_removed_total",
 		"Workloads and jobs removed from a worker because their Workload on the hub is gone.", workerLabel)
 )
-
-func gaugeVector(name, help string, labels ...string) *prometheus.GaugeVec {
-	v := prometheus.NewGaugeVec(prometheus.GaugeOpts{Name: name, Help: help}, labels)
-	vectors = append(vectors, v)
-	return v
-}
 
 // WorkerStands records the conditions of a worker's MultiKueueCluster.
 func WorkerStands(worker string, conditions []metav1.Condition) {

@@ -1,5 +1,5 @@
-// Package metrics publishes Regatta's Prometheus metrics, which are Kueue's under
-// their own names and labels.
+// Package metrics publishes Regatta's Prometheus metrics: Kueue's, under their own
+// names and labels, and those of the fleet and the history, which start with regatta_.
 //
 // Start at [Register]. Counters and histograms are fed as things happen, chiefly
 // by [Transition]. Gauges are worked out from a [Snapshot] at each scrape, so they
@@ -31,6 +31,8 @@ const (
 	reasonLabel       = "reason"
 	causeLabel        = "underlying_cause"
 	statusLabel       = "status"
+	workerLabel       = "cluster"
+	preemptorLabel    = "preempting_cluster_queue"
 )
 
 // source is set while this process decides.

@@ -82,8 +82,9 @@ func viewOf(object *unstructured.Unstructured, queuesPods bool) *view {
 		name, _ := take("clusterQueue").(string)
 		v.routes = []route{{clusterQueue: name}}
 		if policy := take("stopPolicy"); policy != nil && policy != string(kueue.None) {
-			// Going from a hold to a drain stops yet more.
-			if v.size = 0; policy == string(kueue.HoldAndDrain) {
+			v.size = 0
+			if policy == string(kueue.HoldAndDrain) {
+				// Going from a hold to a drain stops yet more.
 				v.size = -1
 			}
 		}

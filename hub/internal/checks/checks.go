@@ -1,5 +1,8 @@
 // Package checks serves the AdmissionChecks whose controller is MultiKueue's: it
 // finds the workers and the DispatchPolicy behind one, and says whether it can be used.
+//
+// Start at [Resolve]. Dispatch, the automated quota and the doctor all ask it, so they
+// agree on a queue's workers. A policy that cannot be read yields none, and never a guess.
 package checks
 
 import (

@@ -88,11 +88,11 @@ func fleetNamed(ctx context.Context, reader client.Reader, name string) (Fleet, 
 		return Fleet{}, err
 	}
 	err := reader.List(ctx, &clusters, client.UnsafeDisableDeepCopy)
-	return FleetOf(&config, policy.Spec, clusters.Items), err
+	return fleetOf(&config, policy.Spec, clusters.Items), err
 }
 
-// FleetOf applies a policy to its config and to the registered workers.
-func FleetOf(config *kueue.MultiKueueConfig, policy regatta.DispatchPolicySpec, clusters []kueue.MultiKueueCluster) Fleet {
+// fleetOf applies a policy to its config and to the registered workers.
+func fleetOf(config *kueue.MultiKueueConfig, policy regatta.DispatchPolicySpec, clusters []kueue.MultiKueueCluster) Fleet {
 	fleet := Fleet{Config: config, Policy: policy, Tiers: map[string]int{}}
 	parse := func(path string, written *metav1.LabelSelector) labels.Selector {
 		selector, err := metav1.LabelSelectorAsSelector(written)

@@ -1,9 +1,11 @@
 // Package overview sums up a hub's fleet, queues and jobs, from objects that it is given.
+//
+// [Worker], [Quota.Queues] and [Select] each answer one view. They do no I/O, and the
+// same objects in any order give the same answer.
 package overview
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -107,7 +109,7 @@ func (t tally) add(other tally) {
 
 // resources lists t by name. Only what has a parent can borrow.
 func (t tally) resources(borrows bool) (all []views.Resource) {
-	for r := range maps.Values(t) {
+	for _, r := range t {
 		shown := views.Resource{Flavor: r.Flavor, Name: r.Name, Quota: r.Quota.DeepCopy(), Used: r.Used.DeepCopy()}
 		if borrows && r.Used.Cmp(r.Quota) > 0 {
 			shown.Borrowed = r.Used.DeepCopy()

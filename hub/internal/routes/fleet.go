@@ -56,3 +56,8 @@ func (h *Hub) backlogs(ctx context.Context, _ *aggregated.Request) (*views.List[
 	}
 	return &views.List[views.Queue]{TypeMeta: views.Kind("BacklogList"), Items: quota.Queues(jobs)}, nil
 }
+
+func (h *Hub) findings(ctx context.Context, _ *aggregated.Request) (*views.List[views.Finding], error) {
+	findings, err := h.Doctor.Examine(ctx)
+	return &views.List[views.Finding]{TypeMeta: views.Kind("FindingList"), Items: append([]views.Finding{}, findings...)}, err
+}

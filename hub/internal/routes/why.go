@@ -44,11 +44,11 @@ func (h *Hub) why(ctx context.Context, r *aggregated.Request) (views.Why, error)
 func (h *Hub) inspect(ctx context.Context, r *aggregated.Request, facts *why.Facts) error {
 	name := race.RecordOf(facts.Workload).Cluster
 	cluster, state := &kueue.MultiKueueCluster{}, h.Fleet.State(name)
+	facts.Worker, facts.Contact = name, race.Unregistered
 	if err := h.Cache.Get(ctx, client.ObjectKey{Name: name}, cluster); err != nil {
-		facts.Worker, facts.Contact = name, race.Unregistered
 		return client.IgnoreNotFound(err)
 	}
-	if facts.Worker, facts.Contact = name, clusters.ContactOf(cluster, state); state.Connection == nil {
+	if facts.Contact = clusters.ContactOf(cluster, state); state.Connection == nil {
 		return nil
 	}
 	if err := r.Require(ctx, aggregated.Get, podLogs, ""); apierrors.IsForbidden(err) {
@@ -63,8 +63,9 @@ func (h *Hub) inspect(ctx context.Context, r *aggregated.Request, facts *why.Fac
 	run, err := runs.Find(ctx, state.Connection, h.Dispatcher.Hub(), facts.Workload)
 	if run != nil {
 		facts.Run = &why.Run{Pods: run.Pods}
-		// Without their events, the Pods still show much.
-		if facts.Run.Events, err = run.Events(ctx, why.Telling(run.Pods)); len(run.Pods) > 0 {
+		facts.Run.Events, err = run.Events(ctx, why.Telling(run.Pods))
+		if len(run.Pods) > 0 {
+			// Without their events, the Pods still show much.
 			err = nil
 		}
 	}

@@ -70,11 +70,15 @@ func Find(ctx context.Context, connection *fleet.Connection, hub race.Hub, wl *k
 			return err
 		}
 		for i := range pods.Items {
-			if pod := &pods.Items[i]; !of.Includes(pod) {
+			pod := &pods.Items[i]
+			if !of.Includes(pod) {
 				continue
-			} else if ours, err := r.prove(ctx, worker, pod, deepest); err != nil {
+			}
+			ours, err := r.prove(ctx, worker, pod, deepest)
+			if err != nil {
 				return err
-			} else if ours {
+			}
+			if ours {
 				r.Pods = append(r.Pods, *pod)
 			}
 		}

@@ -1,4 +1,6 @@
 // Package summary says in a few words where a job stands, from its hub Workload alone.
+//
+// Start at [Of]. The live views and the history both use it, so they name a state alike.
 package summary
 
 import (
@@ -19,7 +21,7 @@ func Of(wl *kueue.Workload) views.Job {
 	job := views.Job{
 		TypeMeta:   views.Kind("QueuedJob"),
 		ObjectMeta: metav1.ObjectMeta{Namespace: wl.Namespace, Name: wl.Name, UID: wl.UID, CreationTimestamp: wl.CreationTimestamp},
-		Object:     ObjectOf(wl),
+		Object:     objectOf(wl),
 		User:       wl.Annotations[regatta.SubmitterAnnotation],
 		Queue:      wl.Spec.QueueName,
 		Priority:   workload.Priority(wl),
@@ -36,7 +38,7 @@ func Of(wl *kueue.Workload) views.Job {
 		}
 	}
 	var shownBy string
-	job.State, shownBy = StateOf(wl)
+	job.State, shownBy = stateOf(wl)
 	if condition := workload.Condition(wl, shownBy); condition != nil && (job.State != views.Stopping || workload.IsEvicted(wl)) {
 		job.Since, job.Message = condition.LastTransitionTime, condition.Message
 	}
@@ -49,8 +51,8 @@ func Of(wl *kueue.Workload) views.Job {
 	return job
 }
 
-// StateOf returns wl's state, and the type of the condition that tells of it.
-func StateOf(wl *kueue.Workload) (views.State, string) {
+// stateOf returns wl's state, and the type of the condition that tells of it.
+func stateOf(wl *kueue.Workload) (views.State, string) {
 	switch {
 	case workload.IsFinished(wl) && workload.Condition(wl, kueue.WorkloadFinished).Reason == kueue.WorkloadFinishedReasonSucceeded:
 		return views.Succeeded, kueue.WorkloadFinished
@@ -70,8 +72,8 @@ func StateOf(wl *kueue.Workload) (views.State, string) {
 	return views.Queued, kueue.WorkloadQuotaReserved
 }
 
-// ObjectOf names what the user submitted.
-func ObjectOf(wl *kueue.Workload) views.Object {
+// objectOf names what the user submitted.
+func objectOf(wl *kueue.Workload) views.Object {
 	if owner := metav1.GetControllerOfNoCopy(wl); owner != nil {
 		return views.Object{APIVersion: owner.APIVersion, Kind: owner.Kind, Name: owner.Name, UID: owner.UID}
 	}

@@ -66,7 +66,10 @@ func setupSlices(mgr manager.Manager, cfg *config.Configuration, budgets *tenanc
 
 func (k *sliceKeeper) workerOf(ctx context.Context, object client.Object) []reconcile.Request {
 	wl := object.(*kueue.Workload)
-	if slice, _ := k.budgets.SliceOf(ctx, wl.Namespace); slice == nil || !workload.RunsRemotely(wl) {
+	if !workload.RunsRemotely(wl) {
+		return nil
+	}
+	if slice, _ := k.budgets.SliceOf(ctx, wl.Namespace); slice == nil {
 		return nil
 	}
 	return []reconcile.Request{{NamespacedName: client.ObjectKey{Name: race.RecordOf(wl).Cluster}}}

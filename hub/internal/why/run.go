@@ -34,7 +34,13 @@ func Telling(pods []corev1.Pod) []corev1.Pod {
 	const few = 3
 	pods = slices.Clone(pods)
 	rank := func(pod *corev1.Pod) int {
-		return slices.Index([]bool{troubleOf(pod).reason != "", pod.Status.Phase == corev1.PodPending, true}, true)
+		switch {
+		case troubleOf(pod).reason != "":
+			return 0
+		case pod.Status.Phase == corev1.PodPending:
+			return 1
+		}
+		return 2
 	}
 	slices.SortStableFunc(pods, func(a, b corev1.Pod) int { return cmp.Compare(rank(&a), rank(&b)) })
 	return pods[:min(len(pods), few)]

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -93,7 +92,6 @@ func (r *reporter) report(ctx context.Context, stored *regatta.JobKind, entry jo
 	if len(updated.Finalizers) != len(stored.Finalizers) {
 		return writes.Object(ctx, r.client, stored, updated)
 	}
-	served.LastTransitionTime = metav1.NewTime(time.Now())
 	meta.SetStatusCondition(&updated.Status.Conditions, served)
 	return writes.Status(ctx, r.client, stored, updated)
 }

@@ -28,7 +28,7 @@ func newAttempt(entry kueue.AdmissionCheckState, check settings) attempt {
 	return attempt{settings: check, check: entry.Name, number: max(1, ptr.Deref(entry.RetryCount, 0)+1)}
 }
 
-// setback returns the answer for a request whose nodes are not there to be used.
+// setback returns the answer for a request whose nodes are not there to be used, and false if they are.
 func (a attempt) setback(request *autoscaling.ProvisioningRequest, admitted bool) (_ kueue.AdmissionCheckState, found bool) {
 	conditions := request.Status.Conditions
 	has := func(conditionType string) bool { return meta.IsStatusConditionTrue(conditions, conditionType) }

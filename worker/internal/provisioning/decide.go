@@ -131,7 +131,7 @@ func (d *decision) ask(entry kueue.AdmissionCheckState, check settings) {
 					"Keep them apart with onFlavors or managedResources, then activate the Workload again.", o.check, rival, podSet)))
 		} else if request := d.keep(o.isFilledBy); request == nil {
 			d.orders = append(d.orders, o)
-		} else if answer, settled := attempt.setback(request, workload.IsAdmitted(d.wl)); settled {
+		} else if answer, found := attempt.setback(request, workload.IsAdmitted(d.wl)); found {
 			d.answer(answer)
 		} else {
 			d.answer(o.ready(request))
@@ -176,7 +176,7 @@ func (d *decision) follow(entry kueue.AdmissionCheckState, check settings) {
 	request := d.keep(func(request *autoscaling.ProvisioningRequest) bool { return request.Name == name })
 	switch {
 	case request != nil:
-		if answer, settled := attempt.setback(request, admitted); settled {
+		if answer, found := attempt.setback(request, admitted); found {
 			d.answer(answer)
 		}
 	case name != "" && !admitted && !d.requestsHidden:

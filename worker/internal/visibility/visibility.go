@@ -1,5 +1,7 @@
 // Package visibility serves Kueue's visibility API: the Workloads that wait in a
 // queue, in the order in which the admission core would take them.
+//
+// Start at [Setup]. The order is the core's own, read at each request.
 package visibility
 
 import (
