@@ -167,7 +167,8 @@ func (p *Places) Enter(key types.NamespacedName, stake *Stake) (woken []types.Na
 	delete(p.stakes, key)
 	delete(p.barred, key)
 	if stake != nil {
-		if p.stakes[key] = stake; len(stake.Barred) > 0 {
+		p.stakes[key] = stake
+		if len(stake.Barred) > 0 {
 			p.barred[key] = stake
 		}
 		p.post(stake, (*quota.Sum).Add)

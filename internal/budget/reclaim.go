@@ -32,7 +32,8 @@ func (f forestLedger) Reclaim(g *admit.Grant, mayTake func(*admit.Grant) bool) (
 		f.Remove(y.Grant)
 	}
 	for i, y := range slices.Backward(all) {
-		if f.Add(y.Grant); f.Fits(g) {
+		f.Add(y.Grant)
+		if f.Fits(g) {
 			all = slices.Delete(all, i, i+1)
 		} else {
 			f.Remove(y.Grant)

@@ -65,7 +65,8 @@ func (j batchJob) Mirror(remote Job) []Edit {
 
 func (j batchJob) Halt(now time.Time) []Edit {
 	status := j.Status.DeepCopy()
-	if idle(status); equality.Semantic.DeepEqual(*status, j.Status) {
+	idle(status)
+	if equality.Semantic.DeepEqual(*status, j.Status) {
 		return nil
 	}
 	setJobCondition(status, batchv1.JobSuspended, "JobSuspended", "Its run on a worker is gone.", now)

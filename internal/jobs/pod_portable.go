@@ -35,7 +35,8 @@ func (j podJob) Copy([]kueue.PodSet) (copies []Object) {
 // copyOf returns pod as a member of a run in which total Pods must succeed.
 func (j podJob) copyOf(pod *corev1.Pod, total int) *corev1.Pod {
 	remote := &corev1.Pod{ObjectMeta: PortableMeta(pod), Spec: *pod.Spec.DeepCopy()}
-	if remote.Annotations[regatta.SourceUIDAnnotation] = string(pod.UID); j.grouped() {
+	remote.Annotations[regatta.SourceUIDAnnotation] = string(pod.UID)
+	if j.grouped() {
 		remote.Annotations[kueue.PodGroupTotalCountAnnotation] = strconv.Itoa(total)
 	}
 	// The worker's API server works these out, and refuses any other values.
@@ -66,7 +67,8 @@ func (j podJob) Compare(remote Job) (d Difference) {
 		wanted[twin] = !isDeleted(pod) || hasSucceeded(pod)
 	}
 	for _, part := range remote.Parts() {
-		if taken[part.GetName()] = true; !wanted[part] && part.GetDeletionTimestamp() == nil {
+		taken[part.GetName()] = true
+		if !wanted[part] && part.GetDeletionTimestamp() == nil {
 			d.Unwanted = append(d.Unwanted, part)
 		}
 	}

@@ -224,7 +224,8 @@ func (c *Cluster) Review(matters func(*Node) bool) Changes {
 		}
 		changes.Gained = changes.Gained || more && counts(n.object)
 		changes.Lost = changes.Lost || less && counts(n.reviewed)
-		if n.reviewed, n.unreviewed = n.object, false; n.object == nil && idle {
+		n.reviewed, n.unreviewed = n.object, false
+		if n.object == nil && idle {
 			delete(c.nodes, n.name)
 		}
 	}

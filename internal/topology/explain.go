@@ -17,7 +17,8 @@ var verdictWords = map[verdict]string{
 
 // Explain says in whole sentences why the pod sets do not fit.
 func (s *Survey) Explain() string {
-	if s.catchUp(); s.fault != "" {
+	s.catchUp()
+	if s.fault != "" {
 		return s.fault
 	}
 	var names []string

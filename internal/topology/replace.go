@@ -107,7 +107,8 @@ func (t *tenancy) losses(set *Placed, hosts []string) map[string]loss {
 			continue
 		}
 		l := loss{move: min(p.wanting(), max(0, missing))}
-		if missing -= l.move; closed[host] {
+		missing -= l.move
+		if closed[host] {
 			l.stay = p.running
 		} else {
 			l.move += p.running
@@ -199,10 +200,12 @@ func (g group) gaps(sets []Placed, runs map[string][]run) (gaps []gap) {
 			for i+1 < len(own) && own[i+1].lost && own[i+1].leaf == nil {
 				i++
 			}
-			if whole.end = own[i].end(); i+1 < len(own) {
+			whole.end = own[i].end()
+			if i+1 < len(own) {
 				after = own[i+1].leaf
 			}
-			if whole.near = cmp.Or(before, after, anchor); t.Required {
+			whole.near = cmp.Or(before, after, anchor)
+			if t.Required {
 				whole.depth = t.tree.depthOf(t.Level)
 			}
 			gaps = whole.split(gaps, before, after)
@@ -268,7 +271,8 @@ func (g gap) explain() string {
 	where := "No node has"
 	if g.depth > 0 {
 		level := g.tally.Levels[g.depth-1]
-		if where = fmt.Sprintf("No domain of %q has", level); g.near != nil {
+		where = fmt.Sprintf("No domain of %q has", level)
+		if g.near != nil {
 			where = fmt.Sprintf("No other node with %s=%s has", level, g.near.ancestor(g.depth).value)
 		}
 	}

@@ -154,7 +154,8 @@ func (t *tally) scatter() (shares []share) {
 	// Each takes a Pod at least, so the roomier need not be sorted.
 	for _, d := range t.byRoom(t.leastRoomy(places, n), 1, 1) {
 		taken := min(n, t.room(d))
-		if shares, n = t.fill(shares, d, taken), n-taken; n == 0 {
+		shares, n = t.fill(shares, d, taken), n-taken
+		if n == 0 {
 			break
 		}
 	}

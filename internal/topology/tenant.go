@@ -193,7 +193,8 @@ func (p *plot) admit(pod *pod) bool {
 	if p == nil || p.bound >= p.assigned || pod.stuck {
 		return false
 	}
-	if p.bound++; !pod.terminating() {
+	p.bound++
+	if !pod.terminating() {
 		p.running++
 	}
 	return true

@@ -36,7 +36,8 @@ type Maintenance struct {
 func MaintenanceOf(cluster metav1.Object) (m Maintenance) {
 	if text, set := cluster.GetAnnotations()[regatta.CordonAnnotation]; set {
 		cordoned, err := strconv.ParseBool(text)
-		if m.Cordoned = cordoned || err != nil; err != nil {
+		m.Cordoned = cordoned || err != nil
+		if err != nil {
 			m.mistake = fmt.Sprintf("%s is %.40q. Set it to true or false, or remove it.", regatta.CordonAnnotation, text)
 		}
 	}

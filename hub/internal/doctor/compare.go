@@ -41,7 +41,8 @@ func compare(hub hubFacts, workers []workerFacts) []views.Finding {
 		e.compareWithFleet(r)
 	}
 	for _, e.worker = range workers {
-		if e.compareConnection(); !e.worker.connected {
+		e.compareConnection()
+		if !e.worker.connected {
 			continue
 		}
 		for _, r := range hub.routesTo(e.worker.name) {

@@ -36,12 +36,14 @@ func Worker(cluster *kueue.MultiKueueCluster, contact race.Contact) views.Worker
 		w.Maintenance = cordoned.Reason
 	}
 	if unresponsive := meta.FindStatusCondition(conditions, regatta.ClusterUnresponsive); contact == race.Connected {
-		if w.Health = views.Healthy; unresponsive != nil {
+		w.Health = views.Healthy
+		if unresponsive != nil {
 			w.Health, w.Message = views.Unresponsive, unresponsive.Message
 		}
 		return w
 	}
-	if w.Health, w.Message = views.Unreachable, "The hub is connecting to it."; contact == race.Lost || contact == race.Gone {
+	w.Health, w.Message = views.Unreachable, "The hub is connecting to it."
+	if contact == race.Lost || contact == race.Gone {
 		w.Health = views.Lost
 	}
 	if meta.IsStatusConditionFalse(conditions, kueue.MultiKueueClusterActive) {

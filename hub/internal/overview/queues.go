@@ -22,7 +22,8 @@ func (q Quota) Queues(jobs []views.Job) []views.Queue {
 	}
 	for _, cq := range q.ClusterQueues {
 		b := &branch{Queue: views.Queue{ObjectMeta: identity(cq)}, tally: tallyOf(cq.Spec.ResourceGroups, cq.Status.FlavorsReservation)}
-		if own[forest.Queue(cq.Name)] = b; meta.IsStatusConditionFalse(cq.Status.Conditions, kueue.ClusterQueueActive) {
+		own[forest.Queue(cq.Name)] = b
+		if meta.IsStatusConditionFalse(cq.Status.Conditions, kueue.ClusterQueueActive) {
 			b.Inactive = meta.FindStatusCondition(cq.Status.Conditions, kueue.ClusterQueueActive).Message
 		}
 	}
@@ -39,7 +40,8 @@ func (q Quota) Queues(jobs []views.Job) []views.Queue {
 	var walk func(*quota.Node) *branch
 	walk = func(node *quota.Node) *branch {
 		b := cmp.Or(own[node], &branch{tally: tally{}})
-		if b.TypeMeta, b.Name, b.IsCohort = views.Kind("Backlog"), node.Name, !node.IsQueue(); node.Parent != nil {
+		b.TypeMeta, b.Name, b.IsCohort = views.Kind("Backlog"), node.Name, !node.IsQueue()
+		if node.Parent != nil {
 			b.Cohort = node.Parent.Name
 		}
 		at := len(all)

@@ -28,7 +28,8 @@ func (h *Hub) workers(ctx context.Context, _ *aggregated.Request) (*views.List[v
 		cluster := &registered.Items[i]
 		state := h.Fleet.State(cluster.Name)
 		worker := overview.Worker(cluster, clusters.ContactOf(cluster, state))
-		if worker.Jobs = runs[cluster.Name]; state.Connection != nil && state.Connection.ShowsRoom() {
+		worker.Jobs = runs[cluster.Name]
+		if state.Connection != nil && state.Connection.ShowsRoom() {
 			queues, _ := state.Connection.Queues()
 			worker.Resources = overview.Quota{ClusterQueues: queues.ClusterQueues(), Cohorts: queues.Cohorts()}.Resources()
 		}

@@ -26,7 +26,8 @@ func (h *Hub) jobs(ctx context.Context, r *aggregated.Request) (*views.JobList, 
 	for _, job := range all {
 		if _, asked := watchable[job.ClusterQueue]; !asked {
 			err := h.RequireWatch(ctx, r, job.ClusterQueue)
-			if watchable[job.ClusterQueue] = err == nil; err != nil && !apierrors.IsForbidden(err) {
+			watchable[job.ClusterQueue] = err == nil
+			if err != nil && !apierrors.IsForbidden(err) {
 				return nil, err
 			}
 		}

@@ -111,7 +111,8 @@ func choosePod(pods []corev1.Pod, name string) (*corev1.Pod, error) {
 	}
 	var names []string
 	for i := range pods {
-		if names = append(names, pods[i].Name); pods[i].Name == name {
+		names = append(names, pods[i].Name)
+		if pods[i].Name == name {
 			return &pods[i], nil
 		}
 	}

@@ -48,7 +48,8 @@ func (h *Hub) inspect(ctx context.Context, r *aggregated.Request, facts *why.Fac
 	if err := h.Cache.Get(ctx, client.ObjectKey{Name: name}, cluster); err != nil {
 		return client.IgnoreNotFound(err)
 	}
-	if facts.Contact = clusters.ContactOf(cluster, state); state.Connection == nil {
+	facts.Contact = clusters.ContactOf(cluster, state)
+	if state.Connection == nil {
 		return nil
 	}
 	if err := r.Require(ctx, aggregated.Get, podLogs, ""); apierrors.IsForbidden(err) {

@@ -110,7 +110,8 @@ func (r *Run) prove(ctx context.Context, worker client.Reader, object metav1.Obj
 		return false, err
 	}
 	ours, err := r.prove(ctx, worker, parent, depth-1)
-	if r.proven[owner.UID] = ours; ours {
+	r.proven[owner.UID] = ours
+	if ours {
 		r.controllers = append(r.controllers, owner.UID)
 	}
 	return ours, err

@@ -138,7 +138,8 @@ func (k *sliceKeeper) note(worker string, reached, noSlices bool, trouble error)
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.bare[worker] = reached && noSlices && trouble == nil
-	if delete(k.troubles, worker); reached {
+	delete(k.troubles, worker)
+	if reached {
 		k.troubles[worker] = describe(trouble)
 	}
 }

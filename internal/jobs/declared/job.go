@@ -182,7 +182,8 @@ func (j job) Held(managedBy string) jobs.Object {
 	held := j.object.DeepCopy()
 	// It may be made from the manifest of one that has ended.
 	annotation(regatta.ResultAnnotation).set(held.Object, nil)
-	if j.kind.suspend.set(held.Object, true); managedBy != "" {
+	j.kind.suspend.set(held.Object, true)
+	if managedBy != "" {
 		j.kind.managedBy.set(held.Object, managedBy)
 	}
 	return held
@@ -204,7 +205,8 @@ func (j job) Stop(podSets []kueue.PodSet) []jobs.Edit {
 	switch {
 	case !j.Suspended():
 		after := j.object.DeepCopy()
-		if j.kind.suspend.set(after.Object, true); !jobs.Delegated(j) {
+		j.kind.suspend.set(after.Object, true)
+		if !jobs.Delegated(j) {
 			annotation(kueue.StoppingAnnotation).set(after.Object, "true")
 		}
 		return []jobs.Edit{{Before: j.object, After: after}}

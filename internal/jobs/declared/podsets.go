@@ -116,7 +116,8 @@ func (r *podSetRule) find(object map[string]any, index int, with variables) (s s
 	if s.template, err = r.templateOf.path(with, r.template.at(index)); err != nil {
 		return s, err
 	}
-	if s.effective = s.template.get(object); r.effective != nil {
+	s.effective = s.template.get(object)
+	if r.effective != nil {
 		with = maps.Clone(with)
 		with[varTemplate] = s.effective
 		s.effective, err = r.effective.json(with)
@@ -162,7 +163,8 @@ func (s *slot) podSet() (kueue.PodSet, error) {
 
 	var numbering kueue.PodSetTopologyRequest
 	if ranks := s.rule.ranks; ranks.PodLabel != "" {
-		if numbering.PodIndexLabel = &ranks.PodLabel; ranks.GroupLabel != "" {
+		numbering.PodIndexLabel = &ranks.PodLabel
+		if ranks.GroupLabel != "" {
 			numbering.SubGroupIndexLabel, numbering.SubGroupCount = &ranks.GroupLabel, &groups
 		}
 	}

@@ -67,7 +67,8 @@ func withPatch(trainJob *unstructured.Unstructured, patch object) *unstructured.
 	if patch != nil {
 		entries = append(entries, object{"manager": manager, "trainingRuntimeSpec": patch})
 	}
-	if spec["runtimePatches"] = entries; len(entries) == 0 {
+	spec["runtimePatches"] = entries
+	if len(entries) == 0 {
 		delete(spec, "runtimePatches")
 	}
 	return trainJob

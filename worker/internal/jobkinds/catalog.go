@@ -125,7 +125,8 @@ func (c *catalog) refresh(ctx context.Context, reader client.Reader) error {
 	for _, kind := range kinds {
 		before, wasKnown := c.known[kind]
 		entry, err := look.at(ctx, kind, wasKnown && before.State == jobs.Served && !c.store.Failing(kind.GVK().GroupKind()))
-		if errs = append(errs, err); err != nil {
+		errs = append(errs, err)
+		if err != nil {
 			entry = before
 		}
 		if entry.Kind == nil {
@@ -150,7 +151,8 @@ func (c *catalog) compile(all []regatta.JobKind) (kinds []jobs.Kind) {
 			d = definition{uid: stored.UID, generation: stored.Generation}
 			d.kind, d.faults = declared.Compile(stored)
 		}
-		if compiled[stored.Name] = d; d.kind != nil {
+		compiled[stored.Name] = d
+		if d.kind != nil {
 			kinds = append(kinds, d.kind)
 		}
 	}

@@ -109,7 +109,8 @@ func (c *controller) recall(key types.NamespacedName) flights {
 func (c *controller) remember(key types.NamespacedName, open flights) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.flights[key] = open; len(open) == 0 {
+	c.flights[key] = open
+	if len(open) == 0 {
 		delete(c.flights, key)
 	}
 }

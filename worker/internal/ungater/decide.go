@@ -87,7 +87,8 @@ func (p *plan) count(pod *corev1.Pod, room layout, now time.Time) {
 	case pod.Status.Phase == corev1.PodFailed:
 		at.failed++
 	case pod.DeletionTimestamp == nil:
-		if at.vacant--; pod.Status.Phase == corev1.PodPending && pod.Spec.NodeName == "" {
+		at.vacant--
+		if pod.Status.Phase == corev1.PodPending && pod.Spec.NodeName == "" {
 			at.unbound = append(at.unbound, pod)
 		}
 	case now.Before(pod.DeletionTimestamp.Time):

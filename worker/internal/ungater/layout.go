@@ -67,7 +67,8 @@ func newLayout(assignment *kueue.TopologyAssignment, unhealthy []kueue.Unhealthy
 func (l layout) keyOf(labels map[string]string) (key string, complete bool) {
 	values := make([]string, len(l.levels))
 	for i, level := range l.levels {
-		if values[i], complete = labels[level]; !complete {
+		values[i], complete = labels[level]
+		if !complete {
 			return "", false
 		}
 	}

@@ -107,7 +107,8 @@ func page(waiting []*admit.Workload, wanted func(*admit.Workload) bool, offset, 
 	for i := 0; i < len(waiting) && len(items) < limit; i++ {
 		w := waiting[i]
 		local := client.ObjectKey{Namespace: w.Key.Namespace, Name: w.LocalQueue}
-		if ahead[local]++; !wanted(w) {
+		ahead[local]++
+		if !wanted(w) {
 			continue
 		}
 		if offset--; offset >= 0 {
