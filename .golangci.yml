@@ -47,14 +47,22 @@ linters:
         everywhere:
           deny:
             - {pkg: sigs.k8s.io/kueue, desc: "Regatta has its own types for Kueue's API"}
+            - {pkg: sigs.k8s.io/jobset, desc: &foreign "another job system's kinds are read through a JobKind"}
+            - {pkg: github.com/kubeflow, desc: *foreign}
+            - {pkg: github.com/ray-project, desc: *foreign}
+            - {pkg: github.com/project-codeflare, desc: *foreign}
+            - {pkg: github.com/armadaproject, desc: "Regatta has its own types for Armada's API"}
+            - {pkg: github.com/kubeslice, desc: "Regatta has its own types for KubeSlice's API"}
             - {pkg: github.com/onsi, desc: "tests use testing and go-cmp"}
             - {pkg: github.com/stretchr/testify, desc: "tests use testing and go-cmp"}
         api:
           files: ["${config-path}/api/**", "!$test"]
-          allow: [github.com/regatta-fleet/regatta/api]
+          allow: [github.com/regatta-fleet/regatta/api, k8s.io/client-go/tools/clientcmd/api]
           list-mode: lax
           deny:
             - {pkg: github.com/regatta-fleet/regatta, desc: "api holds only types"}
+            - {pkg: k8s.io/client-go, desc: "api holds only types"}
+            - {pkg: sigs.k8s.io/controller-runtime, desc: "api holds only types"}
         shared:
           files: ["${config-path}/internal/**", "${config-path}/kubeconfigs/**", "${config-path}/charts/**"]
           deny:
@@ -83,7 +91,11 @@ linters:
             - "${config-path}/internal/jobs/**"
             - "${config-path}/internal/quota/**"
             - "${config-path}/internal/topology/**"
+            - "${config-path}/internal/views/**"
+            - "!${config-path}/internal/views/client.go"
             - "${config-path}/internal/workload/**"
+            - "${config-path}/worker/internal/conversion/**"
+            - "${config-path}/worker/internal/validation/**"
             - "${config-path}/hub/internal/memo/**"
             - "${config-path}/hub/internal/overview/**"
             - "${config-path}/hub/internal/placement/**"
@@ -105,16 +117,32 @@ linters:
             - github.com/regatta-fleet/regatta/hub/internal/memo
             - github.com/regatta-fleet/regatta/hub/internal/placement
             - github.com/regatta-fleet/regatta/hub/internal/race
-          deny:
+            - net/url
+          deny: &impure
             - {pkg: github.com/regatta-fleet/regatta, desc: "a pure package imports only pure packages"}
             - {pkg: k8s.io/client-go, desc: "a pure package has no client"}
             - {pkg: sigs.k8s.io/controller-runtime, desc: "a pure package has no client"}
             - {pkg: k8s.io/utils/clock, desc: "a pure package is given the time"}
-            - {pkg: math/rand, desc: "a pure package decides the same way each time"}
-            - {pkg: net, desc: "a pure package does no I/O"}
-            - {pkg: os, desc: "a pure package does no I/O"}
+            - {pkg: k8s.io/apimachinery/pkg/util/wait, desc: "a pure package is given the time"}
+            - {pkg: math/rand, desc: &random "a pure package decides the same way each time"}
+            - {pkg: crypto/rand, desc: *random}
+            - {pkg: k8s.io/apimachinery/pkg/util/rand, desc: *random}
+            - {pkg: k8s.io/apimachinery/pkg/util/uuid, desc: *random}
+            - {pkg: github.com/google/uuid, desc: *random}
+            - {pkg: net, desc: &io "a pure package does no I/O"}
+            - {pkg: os, desc: *io}
+            - {pkg: syscall, desc: *io}
+            - {pkg: database, desc: *io}
+            - {pkg: log, desc: *io}
+            - {pkg: k8s.io/klog, desc: *io}
+        # It takes types and pure functions from two packages that also do I/O.
+        facts:
+          files: ["!$test", "${config-path}/hub/internal/history/facts/**"]
+          list-mode: lax
+          allow: [github.com/regatta-fleet/regatta/]
+          deny: *impure
 
-    # For the pure packages only: see the exclusion below.
+    # For the pure packages and each decide.go only: see the exclusions below.
     forbidigo:
       analyze-types: true
       forbid:
@@ -123,6 +151,8 @@ linters:
         - pattern: ^v1\.(Now|NowMicro)$
           pkg: ^k8s\.io/apimachinery/pkg/apis/meta/v1$
           msg: a pure package is given the time
+        - pattern: ^meta\.SetStatusCondition$
+          msg: it reads the clock unless it is given a time; use workload.SetCondition
         - pattern: ^(fmt\.Print.*|print|println)$
           msg: a pure package does no I/O
 
@@ -152,6 +182,10 @@ linters:
     presets: [std-error-handling]
     rules:
       - linters: [forbidigo]
-        path-except: ^(internal/(admit|budget|decode|jobs|quota|topology|workload)|hub/internal/(memo|overview|placement|race|summary|why))/
+        path-except: ^(internal/(admit|budget|decode|jobs|quota|topology|views|workload)|worker/internal/(conversion|validation)|hub/internal/(history/facts|memo|overview|placement|race|summary|why))/|/decide\.go$
+      # The one caller that gives it a time.
+      - linters: [forbidigo]
+        path: ^internal/workload/state\.go$
+        text: SetStatusCondition
       - linters: [forbidigo, funlen]
         path: _test\.go$
