@@ -167,7 +167,8 @@ func (p *Places) Enter(key types.NamespacedName, stake *Stake) (woken []types.Na
 	delete(p.stakes, key)
 	delete(p.barred, key)
 	if stake != nil {
-		if p.stakes[key] = stake; len(stake.Barred) > 0 {
+		p.stakes[key] = stake
+		if len(stake.Barred) > 0 {
 			p.barred[key] = stake
 		}
 		p.post(stake, (*quota.Sum).Add)
@@ -214,7 +215,7 @@ func (p *Places) next(slice, worker string) (woken []types.NamespacedName) {
 	}
 	slices.SortFunc(waiting, func(x, y types.NamespacedName) int {
 		a, b := p.barred[x], p.barred[y]
-		return cmp.Or(cmp.Compare(b.Priority, a.Priority), a.Since.Compare(b.Since), cmp.Compare(x.Name, y.Name))
+		return cmp.Or(cmp.Compare(b.Priority, a.Priority), a.Since.Compare(b.Since), cmp.Compare(x.Name, y.Name), cmp.Compare(x.Namespace, y.Namespace))
 	})
 	var refused *Stake
 	for _, key := range waiting {

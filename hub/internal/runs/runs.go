@@ -70,11 +70,15 @@ func Find(ctx context.Context, connection *fleet.Connection, hub race.Hub, wl *k
 			return err
 		}
 		for i := range pods.Items {
-			if pod := &pods.Items[i]; !of.Includes(pod) {
+			pod := &pods.Items[i]
+			if !of.Includes(pod) {
 				continue
-			} else if ours, err := r.prove(ctx, worker, pod, deepest); err != nil {
+			}
+			ours, err := r.prove(ctx, worker, pod, deepest)
+			if err != nil {
 				return err
-			} else if ours {
+			}
+			if ours {
 				r.Pods = append(r.Pods, *pod)
 			}
 		}
@@ -106,7 +110,8 @@ func (r *Run) prove(ctx context.Context, worker client.Reader, object metav1.Obj
 		return false, err
 	}
 	ours, err := r.prove(ctx, worker, parent, depth-1)
-	if r.proven[owner.UID] = ours; ours {
+	r.proven[owner.UID] = ours
+	if ours {
 		r.controllers = append(r.controllers, owner.UID)
 	}
 	return ours, err

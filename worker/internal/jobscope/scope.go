@@ -22,6 +22,7 @@ import (
 	"github.com/regatta-fleet/regatta/internal/jobs"
 	"github.com/regatta-fleet/regatta/internal/jobs/frameworks"
 	"github.com/regatta-fleet/regatta/internal/jobstore"
+	"github.com/regatta-fleet/regatta/internal/reads"
 )
 
 // maxAncestors bounds the walk up a job's owners, which may form a cycle.
@@ -29,7 +30,9 @@ const maxAncestors = 10
 
 // Scope is the set of jobs that Regatta manages on one cluster.
 type Scope struct {
-	Reader
+	// Prompt reads the objects that a job refers to.
+	reads.Prompt
+	server client.Reader
 
 	store        *jobstore.Store
 	namespaces   labels.Selector
@@ -43,7 +46,8 @@ func New(c cluster.Cluster, cfg *config.Configuration, store *jobstore.Store) (*
 		return nil, fmt.Errorf("reading managedJobsNamespaceSelector: %w", err)
 	}
 	return &Scope{
-		Reader:       Reader{cache: c.GetCache(), server: c.GetAPIReader()},
+		Prompt:       reads.NewPrompt(c),
+		server:       c.GetAPIReader(),
 		store:        store,
 		namespaces:   namespaces,
 		withoutQueue: cfg.ManageJobsWithoutQueueName,
@@ -59,7 +63,7 @@ func (s *Scope) Manages(ctx context.Context, job metav1.Object) (bool, error) {
 		// Its Workload may hold quota here and on the hub, and nobody else would start it.
 		return true, nil
 	}
-	if !s.Wants(job) || isStartedByParent(job) || isKueuesServer(job) {
+	if !s.Wants(job) || jobs.IsStartedByParent(job) || isKueuesServer(job) {
 		return false, nil
 	}
 	if covered, err := s.Covers(ctx, job.GetNamespace()); !covered {
@@ -67,12 +71,6 @@ func (s *Scope) Manages(ctx context.Context, job metav1.Object) (bool, error) {
 	}
 	isChild, err := s.hasManagedAncestor(ctx, job)
 	return !isChild && err == nil, err
-}
-
-// isStartedByParent reports whether pod was made from the template of a job that was admitted.
-func isStartedByParent(pod metav1.Object) bool {
-	labels := pod.GetLabels()
-	return labels[kueue.PodSetLabel] != "" && labels[kueue.ManagedLabel] == "" && metav1.GetControllerOfNoCopy(pod) != nil
 }
 
 // isKueuesServer reports whether Kueue admitted pod as a part of a kind that Regatta lacks, such as a StatefulSet.
@@ -88,6 +86,20 @@ func (s *Scope) Covers(ctx context.Context, name string) (bool, error) {
 		return false, fmt.Errorf("reading namespace %q: %w", name, err)
 	}
 	return s.namespaces.Matches(labels.Set(namespace.Labels)), nil
+}
+
+// Dispatches reports whether one of the named admission checks sends jobs to workers.
+func (s *Scope) Dispatches(ctx context.Context, checks []string) (bool, error) {
+	for _, name := range checks {
+		check, err := reads.Find[kueue.AdmissionCheck](ctx, s, client.ObjectKey{Name: name})
+		if err != nil {
+			return false, err
+		}
+		if check != nil && check.Spec.ControllerName == kueue.MultiKueueControllerName {
+			return true, nil
+		}
+	}
+	return false, nil
 }
 
 // hasManagedAncestor reports whether job's Pods are part of another job's Workload.

@@ -1,5 +1,7 @@
 // Package visibility serves Kueue's visibility API: the Workloads that wait in a
 // queue, in the order in which the admission core would take them.
+//
+// Start at [Setup]. The order is the core's own, read at each request.
 package visibility
 
 import (
@@ -105,7 +107,8 @@ func page(waiting []*admit.Workload, wanted func(*admit.Workload) bool, offset, 
 	for i := 0; i < len(waiting) && len(items) < limit; i++ {
 		w := waiting[i]
 		local := client.ObjectKey{Namespace: w.Key.Namespace, Name: w.LocalQueue}
-		if ahead[local]++; !wanted(w) {
+		ahead[local]++
+		if !wanted(w) {
 			continue
 		}
 		if offset--; offset >= 0 {
