@@ -2,7 +2,7 @@
 # apart from any other Job.
 #
 #   kubectl create -f examples/job.yaml
-#   kubectl get workloads --watch
+#   kubectl regatta jobs
 apiVersion: batch/v1
 kind: Job
 metadata:
