@@ -44,6 +44,7 @@ func controllerCommand(name, summary string, setup role) *cobra.Command {
 
 func (f *controllerFlags) run(ctx context.Context, name string, setup role) error {
 	operator.LogTo(os.Stderr, f.verbosity)
+	operator.PaceCollector()
 	cfg, warnings, err := configuration.Load(f.config)
 	if err != nil {
 		return err

@@ -149,7 +149,7 @@ func idle(ctx context.Context, fleet *load.Fleet, note note) error {
 
 func (b *bench) single(ctx context.Context, fleet *load.Fleet, note note) error {
 	const queues = 30
-	perSecond, err := fleet.Admissions(ctx, queues, 2*b.jobs)
+	perSecond, err := fleet.Admissions(ctx, queues, 4*b.jobs)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"log/slog"
 	"regexp"
+	"slices"
 
 	"github.com/go-logr/logr"
 	"k8s.io/klog/v2"
@@ -21,20 +22,25 @@ var narration = regexp.MustCompile(`^(Starting|starting server|shutting down ser
 func LogTo(out io.Writer, verbosity int) {
 	var handler slog.Handler = slog.NewJSONHandler(out, &slog.HandlerOptions{Level: slog.Level(-verbosity)})
 	if verbosity <= 0 {
-		handler = quiet{handler}
+		handler = quiet{Handler: handler}
 	}
 	slog.SetDefault(slog.New(handler))
 	log.SetLogger(logr.FromSlogHandler(handler))
 	klog.SetLoggerWithOptions(logr.FromSlogHandler(handler), klog.ContextualLogger(true))
 }
 
-type quiet struct{ slog.Handler }
+// quiet drops narration. It also puts off encoding a logger's attributes: each
+// reconciliation gets a logger of its own, and hardly any writes a line.
+type quiet struct {
+	slog.Handler
+	attrs []slog.Attr
+}
 
 func (q quiet) Handle(ctx context.Context, record slog.Record) error {
 	if record.Level <= slog.LevelInfo && narration.MatchString(record.Message) || isCancellation(record) {
 		return nil
 	}
-	return q.Handler.Handle(ctx, record)
+	return q.Handler.WithAttrs(q.attrs).Handle(ctx, record)
 }
 
 // isCancellation reports whether record is about a call that this process broke off
@@ -48,5 +54,10 @@ func isCancellation(record slog.Record) bool {
 	return false
 }
 
-func (q quiet) WithAttrs(attrs []slog.Attr) slog.Handler { return quiet{q.Handler.WithAttrs(attrs)} }
-func (q quiet) WithGroup(name string) slog.Handler       { return quiet{q.Handler.WithGroup(name)} }
+func (q quiet) WithAttrs(attrs []slog.Attr) slog.Handler {
+	return quiet{q.Handler, slices.Concat(q.attrs, attrs)}
+}
+
+func (q quiet) WithGroup(name string) slog.Handler {
+	return quiet{Handler: q.Handler.WithAttrs(q.attrs).WithGroup(name)}
+}

@@ -97,6 +97,7 @@ type PodSet struct {
 	// +kubebuilder:validation:Schemaless
 	// +kubebuilder:validation:Type=object
 	// +kubebuilder:pruning:PreserveUnknownFields
+	// +structType=atomic
 	Template corev1.PodTemplateSpec `json:"template"`
 
 	// count is the number of Pods.

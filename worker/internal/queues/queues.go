@@ -9,11 +9,9 @@ package queues
 import (
 	"context"
 	"errors"
-	"sync/atomic"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
@@ -35,7 +33,7 @@ const (
 
 // Setup adds the controllers to mgr.
 func Setup(mgr manager.Manager, e *engine.Engine) error {
-	clusterQueues, localQueues, cohorts := &trigger{delay: clusterQueueDelay}, &trigger{delay: otherDelay}, &trigger{delay: otherDelay}
+	clusterQueues, localQueues, cohorts := newTrigger(clusterQueueDelay), newTrigger(otherDelay), newTrigger(otherDelay)
 	e.Listen(func(changes engine.Changes) {
 		for _, name := range changes.ClusterQueues {
 			clusterQueues.pull(types.NamespacedName{Name: name}, changes.Reconfigured)
@@ -63,30 +61,6 @@ func Setup(mgr manager.Manager, e *engine.Engine) error {
 		triggeredBy(cohorts, &kueue.Cohort{}).Complete(reconciler(r.client, r.cohort)),
 		setupInUse(mgr),
 	)
-}
-
-// A trigger is a source of requests that the engine's loop can feed without waiting.
-type trigger struct {
-	delay time.Duration
-	queue atomic.Pointer[workqueue.TypedRateLimitingInterface[reconcile.Request]]
-}
-
-// Start implements source.Source.
-func (t *trigger) Start(_ context.Context, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
-	t.queue.Store(&queue)
-	return nil
-}
-
-func (t *trigger) pull(key types.NamespacedName, atOnce bool) {
-	switch queue := t.queue.Load(); {
-	case queue == nil:
-		// The controller has yet to start, and then looks at every object.
-	case atOnce:
-		(*queue).Add(reconcile.Request{NamespacedName: key})
-	default:
-		// Of several delays for one key, the one that ends first holds.
-		(*queue).AddAfter(reconcile.Request{NamespacedName: key}, t.delay)
-	}
 }
 
 // reconciler returns one that calls sync with each object that exists.

@@ -118,6 +118,7 @@ spec:
                         tolerations limit the flavors. A webhook validates it in place of a schema,
                         which makes every write of a Workload cheaper.
                       type: object
+                      x-kubernetes-map-type: atomic
                       x-kubernetes-preserve-unknown-fields: true
                     topologyRequest:
                       description: |-
@@ -816,6 +817,7 @@ spec:
                         tolerations limit the flavors. A webhook validates it in place of a schema,
                         which makes every write of a Workload cheaper.
                       type: object
+                      x-kubernetes-map-type: atomic
                       x-kubernetes-preserve-unknown-fields: true
                     topologyRequest:
                       description: |-
@@ -1576,46 +1578,45 @@ spec:
         type: object
         x-kubernetes-validations:
         - message: podSetAssignments must have the same number of podSets as the spec
-          rule: 'has(self.status) && has(self.status.conditions) && self.status.conditions.exists(c,
-            c.type == ''QuotaReserved'' && c.status == ''True'') && has(self.status.admission)
-            ? size(self.spec.podSets) == size(self.status.admission.podSetAssignments)
-            : true'
+          rule: '!self.?status.?admission.hasValue() || size(self.spec.podSets) ==
+            size(self.status.admission.podSetAssignments) || !(has(self.status) &&
+            has(self.status.conditions) && self.status.conditions.exists(c, c.type
+            == ''QuotaReserved'' && c.status == ''True''))'
         - message: priorityClassRef is immutable while workload quota reserved
-          rule: '(has(oldSelf.status) && has(oldSelf.status.conditions) && oldSelf.status.conditions.exists(c,
-            c.type == ''QuotaReserved'' && c.status == ''True'')) ? (!has(oldSelf.spec.priorityClassRef)
-            && !has(self.spec.priorityClassRef)) || (has(oldSelf.spec.priorityClassRef)
-            && has(self.spec.priorityClassRef)) : true'
+          rule: oldSelf.?spec.?priorityClassRef.hasValue() == self.?spec.?priorityClassRef.hasValue()
+            || !(has(oldSelf.status) && has(oldSelf.status.conditions) && oldSelf.status.conditions.exists(c,
+            c.type == 'QuotaReserved' && c.status == 'True'))
         - message: priorityClassRef.group is immutable while workload quota reserved
-          rule: '(has(oldSelf.status) && has(oldSelf.status.conditions) && oldSelf.status.conditions.exists(c,
-            c.type == ''QuotaReserved'' && c.status == ''True'') && has(oldSelf.spec.priorityClassRef)
-            && has(self.spec.priorityClassRef)) ? oldSelf.spec.priorityClassRef.group
-            == self.spec.priorityClassRef.group : true'
+          rule: '!oldSelf.?spec.?priorityClassRef.hasValue() || !has(self.spec.priorityClassRef)
+            || oldSelf.spec.priorityClassRef.group == self.spec.priorityClassRef.group
+            || !(has(oldSelf.status) && has(oldSelf.status.conditions) && oldSelf.status.conditions.exists(c,
+            c.type == ''QuotaReserved'' && c.status == ''True''))'
         - message: priorityClassRef.kind is immutable while workload quota reserved
-          rule: '(has(oldSelf.status) && has(oldSelf.status.conditions) && oldSelf.status.conditions.exists(c,
-            c.type == ''QuotaReserved'' && c.status == ''True'') && has(oldSelf.spec.priorityClassRef)
-            && has(self.spec.priorityClassRef)) ? oldSelf.spec.priorityClassRef.kind
-            == self.spec.priorityClassRef.kind : true'
+          rule: '!oldSelf.?spec.?priorityClassRef.hasValue() || !has(self.spec.priorityClassRef)
+            || oldSelf.spec.priorityClassRef.kind == self.spec.priorityClassRef.kind
+            || !(has(oldSelf.status) && has(oldSelf.status.conditions) && oldSelf.status.conditions.exists(c,
+            c.type == ''QuotaReserved'' && c.status == ''True''))'
         - message: priorityClassRef.name is immutable for scheduling.k8s.io/priorityclass
             while workload quota reserved
-          rule: '(has(oldSelf.status) && has(oldSelf.status.conditions) && oldSelf.status.conditions.exists(c,
-            c.type == ''QuotaReserved'' && c.status == ''True'') && has(oldSelf.spec.priorityClassRef)
-            && has(self.spec.priorityClassRef) && self.spec.priorityClassRef.group
-            == ''scheduling.k8s.io'' && self.spec.priorityClassRef.kind == ''PriorityClass'')
-            ? oldSelf.spec.priorityClassRef.name == self.spec.priorityClassRef.name
-            : true'
+          rule: '!oldSelf.?spec.?priorityClassRef.hasValue() || !has(self.spec.priorityClassRef)
+            || oldSelf.spec.priorityClassRef.name == self.spec.priorityClassRef.name
+            || self.spec.priorityClassRef.group != ''scheduling.k8s.io'' || self.spec.priorityClassRef.kind
+            != ''PriorityClass'' || !(has(oldSelf.status) && has(oldSelf.status.conditions)
+            && oldSelf.status.conditions.exists(c, c.type == ''QuotaReserved'' &&
+            c.status == ''True''))'
         - message: queueName is immutable while workload quota reserved
-          rule: '((has(oldSelf.status) && has(oldSelf.status.conditions) && oldSelf.status.conditions.exists(c,
-            c.type == ''QuotaReserved'' && c.status == ''True'')) && (has(self.status)
+          rule: '(has(self.spec.queueName) ? has(oldSelf.spec.queueName) && oldSelf.spec.queueName
+            == self.spec.queueName : !has(oldSelf.spec.queueName)) || !(has(oldSelf.status)
+            && has(oldSelf.status.conditions) && oldSelf.status.conditions.exists(c,
+            c.type == ''QuotaReserved'' && c.status == ''True'') && has(self.status)
             && has(self.status.conditions) && self.status.conditions.exists(c, c.type
-            == ''QuotaReserved'' && c.status == ''True''))) ? ((has(oldSelf.spec.queueName)
-            == has(self.spec.queueName)) && (!has(oldSelf.spec.queueName) || oldSelf.spec.queueName
-            == self.spec.queueName)) : true'
+            == ''QuotaReserved'' && c.status == ''True''))'
         - message: maximumExecutionTimeSeconds is immutable while workload quota reserved
-          rule: ((has(oldSelf.status) && has(oldSelf.status.conditions) && oldSelf.status.conditions.exists(c,
-            c.type == 'Admitted' && c.status == 'True')) && (has(self.status) && has(self.status.conditions)
+          rule: oldSelf.?spec.?maximumExecutionTimeSeconds.orValue(0) == self.?spec.?maximumExecutionTimeSeconds.orValue(0)
+            || !(has(oldSelf.status) && has(oldSelf.status.conditions) && oldSelf.status.conditions.exists(c,
+            c.type == 'Admitted' && c.status == 'True') && has(self.status) && has(self.status.conditions)
             && self.status.conditions.exists(c, c.type == 'Admitted' && c.status ==
-            'True')))?((has(oldSelf.spec.maximumExecutionTimeSeconds)?oldSelf.spec.maximumExecutionTimeSeconds:0)
-            ==  (has(self.spec.maximumExecutionTimeSeconds)?self.spec.maximumExecutionTimeSeconds:0)):true
+            'True'))
     selectableFields:
     - jsonPath: .status.admission.clusterQueue
     served: true
