@@ -89,6 +89,8 @@ linters:
             - "${config-path}/internal/budget/**"
             - "${config-path}/internal/decode/**"
             - "${config-path}/internal/jobs/**"
+            - "${config-path}/internal/memo/**"
+            - "${config-path}/internal/phrase/**"
             - "${config-path}/internal/quota/**"
             - "${config-path}/internal/topology/**"
             - "${config-path}/internal/views/**"
@@ -96,7 +98,6 @@ linters:
             - "${config-path}/internal/workload/**"
             - "${config-path}/worker/internal/conversion/**"
             - "${config-path}/worker/internal/validation/**"
-            - "${config-path}/hub/internal/memo/**"
             - "${config-path}/hub/internal/overview/**"
             - "${config-path}/hub/internal/placement/**"
             - "${config-path}/hub/internal/race/**"
@@ -110,11 +111,12 @@ linters:
             - github.com/regatta-fleet/regatta/internal/decode
             - github.com/regatta-fleet/regatta/internal/jobs$
             - github.com/regatta-fleet/regatta/internal/jobs/
+            - github.com/regatta-fleet/regatta/internal/memo
+            - github.com/regatta-fleet/regatta/internal/phrase
             - github.com/regatta-fleet/regatta/internal/quota
             - github.com/regatta-fleet/regatta/internal/topology
             - github.com/regatta-fleet/regatta/internal/views
             - github.com/regatta-fleet/regatta/internal/workload
-            - github.com/regatta-fleet/regatta/hub/internal/memo
             - github.com/regatta-fleet/regatta/hub/internal/placement
             - github.com/regatta-fleet/regatta/hub/internal/race
             - net/url
@@ -182,7 +184,7 @@ linters:
     presets: [std-error-handling]
     rules:
       - linters: [forbidigo]
-        path-except: ^(internal/(admit|budget|decode|jobs|quota|topology|views|workload)|worker/internal/(conversion|validation)|hub/internal/(history/facts|memo|overview|placement|race|summary|why))/|/decide\.go$
+        path-except: ^(internal/(admit|budget|decode|jobs|memo|phrase|quota|topology|views|workload)|worker/internal/(conversion|validation)|hub/internal/(history/facts|overview|placement|race|summary|why))/|/decide\.go$
       # The one caller that gives it a time.
       - linters: [forbidigo]
         path: ^internal/workload/state\.go$

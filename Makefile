@@ -4,7 +4,7 @@
 .PHONY: help build test test-extended test-image e2e-kind image push-image chaos bench simulate lint generate demo up down
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build bin/regatta, bin/kubectl-regatta and bin/regatta-sandbox
 	@echo "Building. The first build compiles Kubernetes' libraries and takes some minutes."

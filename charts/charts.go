@@ -74,6 +74,8 @@ const (
 	HubNamespaces Role = "hub-namespaces"
 	// HubRenewal lets that identity ask for its own next token.
 	HubRenewal Role = "hub-renewal"
+	// People has the roles that administrators bind to those who submit jobs or keep queues.
+	People Role = "people"
 )
 
 // RBAC returns the ServiceAccounts, roles and bindings of one Role.

@@ -20,7 +20,7 @@ import (
 func withHistory(t *testing.T, args ...string) (release, config.History, *appsv1.Deployment, corev1.Volume) {
 	t.Helper()
 	r := render(t, append(args, "--set", "role=hub,history.enabled=true")...)
-	cfg, warnings, err := configuration.Parse([]byte(find[corev1.ConfigMap](t, r, "ConfigMap/regatta-config").Data["config.yaml"]))
+	cfg, warnings, err := configuration.Overlay(configuration.Default(), []byte(find[corev1.ConfigMap](t, r, "ConfigMap/regatta-config").Data["config.yaml"]))
 	if err != nil || len(warnings) > 0 {
 		t.Fatal(err, warnings)
 	}

@@ -122,7 +122,7 @@ func TestExtendedShippedValuesGiveAValidConfiguration(t *testing.T) {
 	for _, file := range append(files, "regatta/values-ha.yaml", "testdata/everything.yaml") {
 		r := render(t, "-f", file)
 		find[appsv1.Deployment](t, r, "Deployment/regatta")
-		if _, warnings, err := configuration.Parse([]byte(find[corev1.ConfigMap](t, r, "ConfigMap/regatta-config").Data["config.yaml"])); err != nil || len(warnings) > 0 {
+		if _, warnings, err := configuration.Overlay(configuration.Default(), []byte(find[corev1.ConfigMap](t, r, "ConfigMap/regatta-config").Data["config.yaml"])); err != nil || len(warnings) > 0 {
 			t.Errorf("%s: %v %v", file, err, warnings)
 		}
 	}

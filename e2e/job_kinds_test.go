@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
@@ -142,6 +143,29 @@ func TestJobKindGuide(t *testing.T) {
 	g.awaitRemoved(able, remote)
 	harness.AwaitGone[regatta.JobKind](s.Hub, g.name)
 	s.Clean()
+}
+
+func TestKindBehindABrokenAPIServiceHoldsUpNoRestart(t *testing.T) {
+	s, c := harness.SingleAlone(t, "")
+	g := readRenderGuide(t, s)
+	definition := g.objects(g.definition)[0].(*unstructured.Unstructured)
+	group, version := strings.TrimPrefix(g.name, "renders."), definition.Object["spec"].(map[string]any)["version"].(string)
+	broken := &apiregistrationv1.APIService{ObjectMeta: metav1.ObjectMeta{Name: version + "." + group}, Spec: apiregistrationv1.APIServiceSpec{
+		Group: group, Version: version, GroupPriorityMinimum: 1, VersionPriority: 1,
+		Service: &apiregistrationv1.ServiceReference{Namespace: s.Namespace, Name: "missing"},
+	}}
+	c.Create(broken)
+	harness.Eventually(t, "the group fails", func() error {
+		out, _ := c.Kubectl("get", "--raw", "/apis/"+group+"/"+version)
+		return harness.Equal(strings.Contains(out, "ServiceUnavailable"), true)
+	})
+	c.Create(definition)
+	g.await(c, harness.False(regatta.JobKindServed, regatta.JobKindReasonUnavailable))
+
+	c.Kill()
+	c.Start()
+	c.Delete(broken)
+	g.await(c, harness.False(regatta.JobKindServed, regatta.JobKindReasonCRDNotFound))
 }
 
 func TestKindThatAWorkerDoesNotQueueOrTheHubLoses(t *testing.T) {

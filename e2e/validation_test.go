@@ -64,6 +64,46 @@ func TestWebhooksRefuseAndWarn(t *testing.T) {
 	}
 }
 
+func TestAReservationFreezesPartsOfTheSpec(t *testing.T) {
+	s, c := harness.Single(t, "")
+	c.Queue(harness.MainQueue, 2)
+	podClass := func(wl *kueue.Workload) {
+		wl.Spec.Priority = new(int32(0))
+		wl.Spec.PriorityClassRef = &kueue.PriorityClassRef{Group: kueue.PodPriorityClassGroup, Kind: kueue.PodPriorityClassKind, Name: "low"}
+	}
+	c.Ask("plain", 1)
+	c.Ask("classed", 1, podClass)
+	c.Ask("waiting", 3, podClass)
+	c.Admitted("plain")
+	c.Admitted("classed")
+	try := func(name, patch string, flags ...string) (string, error) {
+		return c.Kubectl(append([]string{"patch", "workload", "-n", s.Namespace, name, "--dry-run=server", "--type=merge", "-p", patch}, flags...)...)
+	}
+	const ownClass = `{"priority":1,"priorityClassRef":{"group":"kueue.x-k8s.io","kind":"WorkloadPriorityClass","name":"high"}}`
+	for _, tc := range []struct{ name, spec, refusal string }{
+		{"plain", ownClass, "priorityClassRef is immutable"},
+		{"classed", `{"priorityClassRef":null}`, "priorityClassRef is immutable"},
+		{"classed", ownClass, "priorityClassRef.group is immutable"},
+		{"classed", ownClass, "priorityClassRef.kind is immutable"},
+		{"classed", `{"priorityClassRef":{"name":"high"}}`, "priorityClassRef.name is immutable"},
+		{"plain", `{"queueName":"other"}`, "queueName is immutable"},
+		{"plain", `{"queueName":null}`, "queueName is immutable"},
+		{"plain", `{"maximumExecutionTimeSeconds":5}`, "maximumExecutionTimeSeconds is immutable"},
+	} {
+		patch := `{"spec":` + tc.spec + `}`
+		if out, err := try(tc.name, patch); err == nil || !strings.Contains(out, tc.refusal) {
+			t.Errorf("%+v: kubectl ended with %v and printed:\n%s", tc, err, out)
+		}
+		if out, err := try("waiting", patch); err != nil {
+			t.Errorf("%s is refused without a reservation: %s", patch, out)
+		}
+	}
+	out, err := try("plain", `{"status":{"admission":{"podSetAssignments":[{"name":"a"},{"name":"b"}]}}}`, "--subresource=status")
+	if err == nil || !strings.Contains(out, "same number of podSets") {
+		t.Errorf("An assignment too many ended with %v and printed:\n%s", err, out)
+	}
+}
+
 func TestQueuesAndFlavorsAreBornProtected(t *testing.T) {
 	s, c := harness.Single(t, "")
 	for _, obj := range []client.Object{&kueue.ClusterQueue{}, &kueue.ResourceFlavor{}} {

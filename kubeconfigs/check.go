@@ -10,6 +10,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/regatta-fleet/regatta/internal/credential"
 )
 
 func checkCluster(cluster *clientcmdapi.Cluster) error {
@@ -17,7 +19,7 @@ func checkCluster(cluster *clientcmdapi.Cluster) error {
 	case cluster.InsecureSkipTLSVerify:
 		return unsafe("it sets insecure-skip-tls-verify, so an impostor would get the hub's credentials. Remove that, and give certificate-authority-data.")
 	case cluster.CertificateAuthority != "":
-		return unsafe("its certificate-authority is a file on the hub. Give certificate-authority-data instead: %s", flatten)
+		return unsafe("its certificate-authority is a file on the hub. Give certificate-authority-data instead: %s", credential.Flatten)
 	case len(cluster.CertificateAuthorityData) > 0 && !x509.NewCertPool().AppendCertsFromPEM(cluster.CertificateAuthorityData):
 		return unusable("its certificate-authority-data holds no certificate. Give the worker's CA certificate in PEM, encoded once in base64.")
 	}
@@ -56,7 +58,7 @@ func checkUser(user *clientcmdapi.AuthInfo) error {
 	case user.TokenFile != "":
 		return unsafe("its tokenFile is a file on the hub. Give the token itself, under token.")
 	case user.ClientCertificate != "" || user.ClientKey != "":
-		return unsafe("its client-certificate or client-key is a file on the hub. Give client-certificate-data and client-key-data instead: %s", flatten)
+		return unsafe("its client-certificate or client-key is a file on the hub. Give client-certificate-data and client-key-data instead: %s", credential.Flatten)
 	case user.Username != "" || user.Password != "":
 		return unsafe("it uses basic authentication. Replace username and password with a token or a client certificate.")
 	case user.AuthProvider != nil:

@@ -10,12 +10,12 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/regatta-fleet/regatta/internal/credential"
 )
 
 // maxSize leaves room for about ninety clusters, each with its own certificates.
 const maxSize = 512 << 10
-
-const flatten = "`kubectl config view --minify --flatten` prints a kubeconfig that stands alone."
 
 // Parse reads a worker's kubeconfig under the same rules as a [Loader] that allows no plugin.
 func Parse(kubeconfig []byte) (*rest.Config, error) { return parse(kubeconfig, nil) }
@@ -24,14 +24,14 @@ func Parse(kubeconfig []byte) (*rest.Config, error) { return parse(kubeconfig, n
 // others are never used, so whatever they hold is no reason to refuse it.
 func parse(data []byte, allowedPlugins []string) (*rest.Config, error) {
 	if len(data) > maxSize {
-		return nil, unusable("it is larger than the limit of %d KiB. Keep only this worker's context: %s", maxSize>>10, flatten)
+		return nil, unusable("it is larger than the limit of %d KiB. Keep only this worker's context: %s", maxSize>>10, credential.Flatten)
 	}
 	if len(bytes.TrimSpace(data)) == 0 {
 		return nil, unusable("it is empty. Put the worker's kubeconfig there.")
 	}
 	file, err := clientcmd.Load(data)
 	if err != nil {
-		return nil, unreadable(err)
+		return nil, unusable("%s", credential.Unreadable(err))
 	}
 	cluster, user, err := selected(file)
 	if err != nil {

@@ -13,11 +13,12 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
+	"github.com/regatta-fleet/regatta/internal/build"
 	"github.com/regatta-fleet/regatta/internal/configuration"
+	"github.com/regatta-fleet/regatta/internal/credential"
 	"github.com/regatta-fleet/regatta/internal/jobs"
 	"github.com/regatta-fleet/regatta/internal/jobstore"
 	"github.com/regatta-fleet/regatta/internal/operator"
-	"github.com/regatta-fleet/regatta/kubeconfigs"
 )
 
 type controllerFlags struct {
@@ -70,7 +71,7 @@ func (f *controllerFlags) run(ctx context.Context, name string, setup role) erro
 	if err := setup(ctx, mgr, cfg, store); err != nil {
 		return err
 	}
-	slog.Info("Regatta is starting", "role", name, "version", version(), "namespace", cfg.Namespace)
+	slog.Info("Regatta is starting", "role", name, "version", build.Version(), "namespace", cfg.Namespace)
 	return mgr.Start(ctx)
 }
 
@@ -82,7 +83,7 @@ func loadServer(kubeconfig string) (*rest.Config, error) {
 		return nil, errors.New("there is no cluster to work on; pass --kubeconfig, or run this in a Pod")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("reading this cluster's kubeconfig: %w", kubeconfigs.Redact(err))
+		return nil, fmt.Errorf("reading this cluster's kubeconfig: %w", credential.Redact(err))
 	}
 	return server, nil
 }

@@ -11,6 +11,7 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/regatta-fleet/regatta/internal/build"
 	"github.com/regatta-fleet/regatta/internal/dashboard"
 )
 
@@ -37,7 +38,7 @@ func dashboardCommand() *cobra.Command {
 			if err != nil {
 				return fmt.Errorf("%w; choose another address with --listen", err)
 			}
-			slog.Info("The dashboard is serving", "version", version(), "address", "http://"+listener.Addr().String())
+			slog.Info("The dashboard is serving", "version", build.Version(), "address", "http://"+listener.Addr().String())
 			return dashboard.Serve(cmd.Context(), listener, handler)
 		},
 	}

@@ -4,11 +4,11 @@ package main
 import (
 	"fmt"
 	"os"
-	"runtime"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
+
+	"github.com/regatta-fleet/regatta/internal/build"
 )
 
 func main() {
@@ -34,19 +34,11 @@ func main() {
 			Short: "Print the version",
 			Args:  cobra.NoArgs,
 			Run: func(*cobra.Command, []string) {
-				fmt.Printf("regatta %s %s %s/%s\n", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+				fmt.Println(build.Describe("regatta"))
 			},
 		},
 	)
 	if root.ExecuteContext(signals.SetupSignalHandler()) != nil {
 		os.Exit(1)
 	}
-}
-
-// version is the module's version, which Go derives from the tag or commit.
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		return info.Main.Version
-	}
-	return "(unknown)"
 }

@@ -53,12 +53,7 @@ func Load(path string) (cfg *config.Configuration, warnings []string, err error)
 	return cfg, warnings, nil
 }
 
-// Parse reads a Configuration of either version, in YAML or JSON.
-func Parse(data []byte) (cfg *config.Configuration, warnings []string, err error) {
-	return Overlay(fixedDefaults(), data)
-}
-
-// Overlay is [Parse] with base in place of the defaults. It leaves base unchanged.
+// Overlay reads a Configuration of either version, in YAML or JSON, over base. It leaves base unchanged.
 func Overlay(base *config.Configuration, data []byte) (cfg *config.Configuration, warnings []string, err error) {
 	if len(data) > maxSize {
 		return nil, nil, errors.New("it is larger than the limit of 1 MiB; check that this is the right file")

@@ -23,7 +23,7 @@ const (
 
 func mustParse(t *testing.T, text string) (*config.Configuration, []string) {
 	t.Helper()
-	cfg, warnings, err := Parse([]byte(text))
+	cfg, warnings, err := Overlay(fixedDefaults(), []byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -163,7 +163,7 @@ func TestErrorsNameTheCause(t *testing.T) {
 		older + "fairSharing: {enabled: 1}":  `unknown field "fairSharing.enabled"`,
 		older + "waitForPodsReady: {enable: true, timeout: soon}": `waitForPodsReady.timeout: time: invalid duration "soon"`,
 	} {
-		if _, _, err := Parse([]byte(file)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, _, err := Overlay(fixedDefaults(), []byte(file)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.200q gave %v, want %q", file, err, want)
 		}
 	}
@@ -214,7 +214,7 @@ func TestErrorsNameTheCause(t *testing.T) {
 		{"regatta: {kubeconfigs: {allowedExecPlugins: [aws]}}", "allowedExecPlugins[0]"},
 		{"regatta: {tenancy: {mcad: {enabled: true, namespaces: ['quotas, teams']}}}", "regatta.tenancy.mcad.namespaces[0]"},
 	} {
-		if _, _, err := Parse([]byte(current + c[0])); err == nil || !strings.Contains(err.Error(), c[1]) {
+		if _, _, err := Overlay(fixedDefaults(), []byte(current+c[0])); err == nil || !strings.Contains(err.Error(), c[1]) {
 			t.Errorf("%q gave %v, want %q", c[0], err, c[1])
 		}
 	}

@@ -14,7 +14,7 @@ func TestFaultsOfTheHistoryNameTheirKeyAndNoPassword(t *testing.T) {
 		"pruning: {batchSize: -1}":                     "pruning.batchSize",
 		"pruning: {schedule: nightly}":                 "pruning.schedule",
 	} {
-		_, _, err := Parse([]byte("apiVersion: config.kueue.x-k8s.io/v1beta2\nkind: Configuration\nregatta: {history: {enabled: true, " + settings + "}}"))
+		_, _, err := Overlay(fixedDefaults(), []byte("apiVersion: config.kueue.x-k8s.io/v1beta2\nkind: Configuration\nregatta: {history: {enabled: true, "+settings+"}}"))
 		if err == nil || !strings.Contains(err.Error(), "regatta.history."+key) || strings.Contains(err.Error(), "sesame") {
 			t.Errorf("%s gave %v", settings, err)
 		}

@@ -1,7 +1,7 @@
 // Package credential is the ServiceAccount token with which a hub reaches a worker:
 // what it says of itself, how a Secret holds it, and when it is renewed.
 //
-// Start at [Store]. No error from here quotes a token or a kubeconfig.
+// Start at [Store]. No error from here quotes a token or a kubeconfig, and [Redact] sees to client-go's.
 package credential
 
 import (

@@ -40,7 +40,7 @@ func AsAdmitted(job Job, wl *kueue.Workload, flavors Flavors) ([]kueue.PodSet, e
 			podSet.Count = admitted
 		}
 		mark(&podSet.Template.ObjectMeta, wl, asked.Name)
-		if assignment(wl, asked.Name).TopologyAssignment != nil {
+		if workload.Assignment(wl, asked.Name).TopologyAssignment != nil {
 			podSet.Template.Spec.SchedulingGates = append(podSet.Template.Spec.SchedulingGates, topologyGate)
 		}
 		if err := applyAdditions(&podSet.Template, wl, asked.Name, flavors); err != nil {
@@ -92,7 +92,7 @@ type addition struct {
 
 func additions(wl *kueue.Workload, podSet string, flavors Flavors) ([]addition, error) {
 	var all []addition
-	for _, name := range slices.Compact(slices.Sorted(maps.Values(assignment(wl, podSet).Flavors))) {
+	for _, name := range slices.Compact(slices.Sorted(maps.Values(workload.Assignment(wl, podSet).Flavors))) {
 		flavor, exists := flavors[name]
 		if !exists {
 			return nil, fmt.Errorf("ResourceFlavor %q %w", name, ErrFlavorGone)

@@ -69,16 +69,5 @@ func differingPart(got, want *corev1.PodSpec, admitted bool) string {
 // admittedCount returns how many Pods of the pod set have quota: all of them, for
 // a Workload that has none yet.
 func admittedCount(podSet kueue.PodSet, wl *kueue.Workload) int32 {
-	return ptr.Deref(assignment(wl, podSet.Name).Count, podSet.Count)
-}
-
-func assignment(wl *kueue.Workload, podSet string) kueue.PodSetAssignment {
-	if wl.Status.Admission != nil {
-		for _, assigned := range wl.Status.Admission.PodSetAssignments {
-			if assigned.Name == podSet {
-				return assigned
-			}
-		}
-	}
-	return kueue.PodSetAssignment{}
+	return ptr.Deref(workload.Assignment(wl, podSet.Name).Count, podSet.Count)
 }

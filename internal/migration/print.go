@@ -9,6 +9,8 @@ import (
 	"unicode"
 
 	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/regatta-fleet/regatta/internal/phrase"
 )
 
 // Print writes the plan for a person. [Cluster.Apply] names the steps itself.
@@ -62,9 +64,5 @@ func tally[T runtime.Object](objects []T) string {
 
 // some lists the first few names.
 func some(names []string) string {
-	const shown = 5
-	if len(names) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
-	}
-	return strings.Join(names, ", ")
+	return phrase.Some(names, 5)
 }

@@ -25,7 +25,7 @@ func TestQuietLog(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			var out strings.Builder
-			log := logr.FromSlogHandler(quiet{slog.NewJSONHandler(&out, nil)}).WithValues("controller", "localqueue")
+			log := logr.FromSlogHandler(quiet{Handler: slog.NewJSONHandler(&out, nil)}).WithValues("controller", "localqueue")
 			if test.err == nil {
 				log.Info(test.message)
 			} else {

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"k8s.io/client-go/rest"
+
+	"github.com/regatta-fleet/regatta/internal/writes"
 )
 
 var errLeaseExpired = errors.New("not sent, since this replica's Lease has run out and another may lead")
@@ -26,12 +28,12 @@ type tenure struct {
 
 // observing returns the config for the client that takes and renews the Lease.
 func (t *tenure) observing(server *rest.Config) *rest.Config {
-	return wrapWrites(server, t.observe)
+	return writes.Intercept(server, t.observe)
 }
 
 // guarding returns the config for clients that may write only while the Lease lasts.
 func (t *tenure) guarding(server *rest.Config) *rest.Config {
-	return wrapWrites(server, t.guard)
+	return writes.Intercept(server, t.guard)
 }
 
 func (t *tenure) observe(next http.RoundTripper, request *http.Request) (*http.Response, error) {
@@ -49,27 +51,3 @@ func (t *tenure) guard(next http.RoundTripper, request *http.Request) (*http.Res
 	}
 	return next.RoundTrip(request)
 }
-
-// writeHook sends a write, or declines to.
-type writeHook func(next http.RoundTripper, request *http.Request) (*http.Response, error)
-
-func wrapWrites(server *rest.Config, hook writeHook) *rest.Config {
-	server = rest.CopyConfig(server)
-	server.Wrap(func(next http.RoundTripper) http.RoundTripper { return &hooked{next, hook} })
-	return server
-}
-
-type hooked struct {
-	next http.RoundTripper
-	hook writeHook
-}
-
-func (h *hooked) RoundTrip(request *http.Request) (*http.Response, error) {
-	if request.Method == http.MethodGet {
-		return h.next.RoundTrip(request)
-	}
-	return h.hook(h.next, request)
-}
-
-// WrappedRoundTripper lets client-go reach the transport, to close its connections.
-func (h *hooked) WrappedRoundTripper() http.RoundTripper { return h.next }

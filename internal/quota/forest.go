@@ -34,22 +34,6 @@ func NewForest(queues []*kueue.ClusterQueue, cohorts []*kueue.Cohort) *Forest {
 	return f
 }
 
-// Observe returns the trees that the objects describe, with each queue using
-// what its status says is reserved.
-func Observe(queues []*kueue.ClusterQueue, cohorts []*kueue.Cohort) *Forest {
-	f := NewForest(queues, cohorts)
-	for _, cq := range queues {
-		var u Usage
-		for _, flavor := range cq.Status.FlavorsReservation {
-			for _, r := range flavor.Resources {
-				u = append(u, Charge{Pair{flavor.Name, r.Name}, clamped(r.Name, r.Total)})
-			}
-		}
-		f.Queue(cq.Name).Add(u)
-	}
-	return f
-}
-
 // Queue returns the named ClusterQueue's node, which is valid until the next
 // Configure. A queue that does not exist has no quota, but can have usage.
 func (f *Forest) Queue(name string) *Node {

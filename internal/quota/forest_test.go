@@ -112,15 +112,6 @@ func TestUsageOutlivesItsQuota(t *testing.T) {
 	expect(t, "free once a was deleted and made again", f.Queue("a").Free(gpu), 1)
 }
 
-func TestObserve(t *testing.T) {
-	a, b := queue("a", "all", groups("4", "", "")), queue("b", "all", groups("4", "", ""))
-	a.Status.FlavorsReservation = []kueue.FlavorUsage{
-		{Name: gpu.Flavor, Resources: []kueue.ResourceUsage{{Name: gpu.Resource, Total: resource.MustParse("5")}}},
-	}
-	f := Observe([]*kueue.ClusterQueue{a, b}, nil)
-	expect(t, "b's free and capacity", []Amount{f.Queue("b").Free(gpu), f.Queue("b").Capacity(gpu)}, []Amount{3, 8})
-}
-
 func TestLoadCountsOwnQuotaByWeight(t *testing.T) {
 	light, heavy := queue("light", "all", groups("10", "", "")), queue("heavy", "all", groups("10", "", ""))
 	heavy.Spec.FairSharing = &kueue.FairSharing{Weight: new(resource.MustParse("4"))}

@@ -26,13 +26,13 @@ type Getter interface {
 
 // Find returns the object at key, or nil if there is none. The name may come from a
 // label that nothing has checked yet.
-func Find[T any, P Pointer[T]](ctx context.Context, from Getter, key client.ObjectKey) (P, error) {
+func Find[T any, P Pointer[T]](ctx context.Context, from Getter, key client.ObjectKey, options ...client.GetOption) (P, error) {
 	if len(validation.IsDNS1123Subdomain(key.Name)) > 0 {
 		// A client refuses to ask for some of these.
 		return nil, nil
 	}
 	object := P(new(T))
-	switch err := from.Get(ctx, key, object); {
+	switch err := from.Get(ctx, key, object, options...); {
 	case err == nil:
 		return object, nil
 	case client.IgnoreNotFound(err) == nil:

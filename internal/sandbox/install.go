@@ -81,6 +81,7 @@ func (c *Cluster) regattaManifests() ([]*apiextensionsv1.CustomResourceDefinitio
 	errs, objects := []error{err}, []client.Object(nil)
 	add := func(more []client.Object, err error) { objects, errs = append(objects, more...), append(errs, err) }
 	add(charts.RBAC(charts.Worker))
+	add(charts.RBAC(charts.People))
 	role := charts.Worker
 	if c.Name == hubName {
 		role = charts.Hub

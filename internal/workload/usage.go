@@ -50,3 +50,15 @@ func granted(wl *kueue.Workload, podSet *kueue.PodSet) int32 {
 	}
 	return podSet.Count
 }
+
+// Assignment returns what a pod set of wl was given, which is nothing without a reservation.
+func Assignment(wl *kueue.Workload, podSet string) kueue.PodSetAssignment {
+	if wl.Status.Admission != nil {
+		for _, assigned := range wl.Status.Admission.PodSetAssignments {
+			if assigned.Name == podSet {
+				return assigned
+			}
+		}
+	}
+	return kueue.PodSetAssignment{}
+}

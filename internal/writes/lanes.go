@@ -45,27 +45,12 @@ func (l Lanes) Enter(ctx context.Context) (leave func(), err error) {
 // [Lanes]. Reads and watches are not held back.
 func Bounded(config *rest.Config) *rest.Config {
 	lanes := NewLanes()
-	config = rest.CopyConfig(config)
-	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return &laneTransport{next: next, lanes: lanes} })
-	return config
+	return Intercept(config, func(next http.RoundTripper, request *http.Request) (*http.Response, error) {
+		leave, err := lanes.Enter(request.Context())
+		if err != nil {
+			return nil, err
+		}
+		defer leave()
+		return next.RoundTrip(request)
+	})
 }
-
-type laneTransport struct {
-	next  http.RoundTripper
-	lanes Lanes
-}
-
-func (t *laneTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	if request.Method == http.MethodGet {
-		return t.next.RoundTrip(request)
-	}
-	leave, err := t.lanes.Enter(request.Context())
-	if err != nil {
-		return nil, err
-	}
-	defer leave()
-	return t.next.RoundTrip(request)
-}
-
-// WrappedRoundTripper lets client-go reach the transport, to close its connections.
-func (t *laneTransport) WrappedRoundTripper() http.RoundTripper { return t.next }

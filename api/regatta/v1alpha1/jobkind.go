@@ -14,6 +14,7 @@ const (
 	JobKindReasonCRDNotFound       = "CRDNotFound"
 	JobKindReasonCRDMismatch       = "CRDMismatch"
 	JobKindReasonMissingPermission = "MissingPermission"
+	JobKindReasonUnavailable       = "Unavailable"
 	// JobKindReasonInUse says that a deleted JobKind is served until its last job has finished.
 	JobKindReasonInUse = "InUse"
 )

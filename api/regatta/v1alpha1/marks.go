@@ -111,6 +111,8 @@ const (
 	// ClusterCordoned is True while the worker is cordoned. Its reason says how far
 	// a drain has come.
 	ClusterCordoned = Group + "/Cordoned"
+	// ClusterReasonDrained is that reason once the worker can be removed.
+	ClusterReasonDrained = "Drained"
 
 	// ClusterUnresponsive is True while the worker's API server answers but its
 	// queueing controller does not.

@@ -11,13 +11,13 @@ package autoquota
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
+	"github.com/regatta-fleet/regatta/internal/phrase"
 	"github.com/regatta-fleet/regatta/internal/quota"
 )
 
@@ -126,10 +126,5 @@ func describe(pair quota.Pair) string {
 
 // someOf lists a readable number of names, always in the same order.
 func someOf(names []string) string {
-	const most = 8
-	names = slices.Sorted(slices.Values(names))
-	if more := len(names) - most; more > 0 {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), more)
-	}
-	return strings.Join(names, ", ")
+	return phrase.Some(slices.Sorted(slices.Values(names)), 8)
 }

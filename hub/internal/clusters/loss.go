@@ -10,8 +10,8 @@ import (
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
 	"github.com/regatta-fleet/regatta/hub/internal/fleet"
-	"github.com/regatta-fleet/regatta/hub/internal/memo"
 	"github.com/regatta-fleet/regatta/hub/internal/race"
+	"github.com/regatta-fleet/regatta/internal/memo"
 )
 
 // Reasons of the Lost condition.

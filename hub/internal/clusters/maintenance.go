@@ -17,7 +17,7 @@ const (
 	reasonCordoned       = "Cordoned"
 	reasonDrainScheduled = "DrainScheduled"
 	reasonDraining       = "Draining"
-	reasonDrained        = "Drained"
+	reasonDrained        = regatta.ClusterReasonDrained
 	reasonBadAnnotation  = "BadAnnotation"
 )
 

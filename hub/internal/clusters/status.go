@@ -13,6 +13,7 @@ import (
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
 	"github.com/regatta-fleet/regatta/hub/internal/fleet"
+	"github.com/regatta-fleet/regatta/internal/phrase"
 	"github.com/regatta-fleet/regatta/kubeconfigs"
 )
 
@@ -102,10 +103,5 @@ func setWhile(cluster *kueue.MultiKueueCluster, now time.Time, holds bool, condi
 
 // someOf lists as many names as a condition has room for.
 func someOf(names []string) string {
-	const most = 100
-	names = slices.Sorted(slices.Values(names))
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	return phrase.Some(slices.Sorted(slices.Values(names)), 100)
 }

@@ -131,7 +131,7 @@ func TestCompare(t *testing.T) {
 
 		"jobs denied":       {deny("batch", "jobs", "create", "delete"), "east permissions fault: The hub may not create, delete jobs.batch."},
 		"status denied":     {deny(kueue.Group, "workloads/status", "patch"), "east permissions fault: The hub may not patch workloads.kueue.x-k8s.io/status."},
-		"an unused verb":    {deny("batch", "jobs", "update"), "east permissions advice"},
+		"an unused verb":    {deny("batch", "jobs", "update"), ""},
 		"logs denied":       {deny("", "pods/log", "get"), "east permissions advice: The hub may not get pods/log."},
 		"namespaces denied": {deny("", "namespaces", "create"), "east permissions fault: The hub may not create namespaces. A DispatchPolicy"},
 

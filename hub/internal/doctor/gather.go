@@ -3,7 +3,6 @@ package doctor
 import (
 	"context"
 	"fmt"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -16,6 +15,7 @@ import (
 	"github.com/regatta-fleet/regatta/charts"
 	"github.com/regatta-fleet/regatta/hub/internal/checks"
 	"github.com/regatta-fleet/regatta/hub/internal/fleet"
+	"github.com/regatta-fleet/regatta/internal/build"
 	"github.com/regatta-fleet/regatta/internal/index"
 	"github.com/regatta-fleet/regatta/internal/jobs"
 	"github.com/regatta-fleet/regatta/internal/views"
@@ -72,9 +72,7 @@ func (d *Doctor) Examine(ctx context.Context) ([]views.Finding, error) {
 }
 
 func (d *Doctor) lookAtHub(ctx context.Context) (hub hubFacts, err error) {
-	if build, ok := debug.ReadBuildInfo(); ok {
-		hub.regatta = build.Main.Version
-	}
+	hub.regatta = build.Version()
 	server, err := d.server.ServerVersionWithContext(ctx)
 	if err != nil {
 		return hub, err

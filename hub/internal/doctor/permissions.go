@@ -63,7 +63,10 @@ func (r roles) needs(hub hubFacts, w workerFacts) (needs []permission) {
 func (e *exam) comparePermissions() {
 	verbs := map[schema.GroupResource][]string{}
 	for _, p := range e.worker.denied {
-		verbs[p.resource] = append(verbs[p.resource], p.verb)
+		// The hub changes objects by patches, and reads a status with its object.
+		if p.verb != "update" && (p.verb != "get" || !strings.HasSuffix(p.resource.Resource, "/status")) {
+			verbs[p.resource] = append(verbs[p.resource], p.verb)
+		}
 	}
 	for resource, denied := range verbs {
 		name, subresource, _ := strings.Cut(resource.Resource, "/")
@@ -72,10 +75,8 @@ func (e *exam) comparePermissions() {
 		problem := fmt.Sprintf("The hub may not %s %s.", strings.Join(denied, ", "), shown)
 		fix := fmt.Sprintf("Grant that to its account there, in all namespaces. For the built-in kinds, upgrade the worker's chart or run: "+
 			"kubectl regatta join %s --worker-kubeconfig FILE --overwrite", e.worker.name)
-		// The hub changes objects by patches, and reads a job's status with the job.
-		used := slices.ContainsFunc(denied, func(verb string) bool { return verb != "update" && (subresource == "" || verb != "get") })
 		switch {
-		case (whole == workloads || slices.Contains(e.hub.kinds, whole)) && used:
+		case whole == workloads || slices.Contains(e.hub.kinds, whole):
 			e.fault(topicPermissions, problem, fix)
 		case (name == "namespaces" || name == "localqueues") && slices.Contains(denied, "create"):
 			e.fault(topicPermissions, problem+" A DispatchPolicy has it create them.", "Set the chart value hubAccess.createNamespaces on the worker.")

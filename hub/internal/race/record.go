@@ -8,7 +8,7 @@ import (
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
-	"github.com/regatta-fleet/regatta/hub/internal/memo"
+	"github.com/regatta-fleet/regatta/internal/memo"
 	"github.com/regatta-fleet/regatta/internal/workload"
 )
 

@@ -8,6 +8,7 @@ import (
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	"github.com/regatta-fleet/regatta/hub/internal/placement"
+	"github.com/regatta-fleet/regatta/internal/phrase"
 	"github.com/regatta-fleet/regatta/internal/workload"
 )
 
@@ -40,12 +41,7 @@ func (d *decision) verdicts(placed placement.Placement) string {
 	}
 	lines := make([]string, min(len(verdicts), mostVerdicts))
 	for i := range lines {
-		names := workers[verdicts[i]]
-		list := strings.Join(names[:min(len(names), mostNames)], ", ")
-		if len(names) > mostNames {
-			list += fmt.Sprintf(" and %d more", len(names)-mostNames)
-		}
-		lines[i] = sentence(fmt.Sprintf("On %.500s, %s", list, verdicts[i]))
+		lines[i] = sentence(fmt.Sprintf("On %.500s, %s", phrase.Some(workers[verdicts[i]], mostNames), verdicts[i]))
 	}
 	return strings.Join(lines, " ")
 }

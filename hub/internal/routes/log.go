@@ -79,7 +79,7 @@ func (h *Hub) runOf(ctx context.Context, wl *kueue.Workload, job *views.Job) (*r
 
 func podsGone(job *views.Job) error {
 	message := fmt.Sprintf("its Pods on worker %q are gone, and their logs with them", job.Cluster)
-	if job.State.Final() {
+	if job.State.Final() && job.State != views.Cancelled {
 		message += "; to keep those of finished jobs, set spec.keepFinishedFor in a DispatchPolicy"
 	}
 	return apierrors.NewResourceExpired(message)

@@ -72,6 +72,10 @@ func (f *Facts) running() diagnosis {
 		return diagnosis{"PodsRefused", placed + ", which refuses its Pods: " + refusal.Message,
 			"Change the job so that the worker accepts its Pods, or change the worker's ResourceQuota, LimitRange or policy."}
 	}
+	unfinished := func(pod corev1.Pod) bool { return pod.Status.Phase != corev1.PodSucceeded }
+	if len(f.Run.Pods) > 0 && !slices.ContainsFunc(f.Run.Pods, unfinished) {
+		return diagnosis{reason: "Running", cause: placed + ", where all its Pods so far have succeeded."}
+	}
 	if running == 0 {
 		return diagnosis{reason: "Starting", cause: placed + ", where none of its Pods runs just now."}
 	}

@@ -40,6 +40,7 @@ func TestExplain(t *testing.T) {
 		"a refusal that lasts":        {placed(race.Connected, "{pods: ["+running+"], events: [{"+ofJob+late+"]}"), "PodsRefused", "said", "Change the job"},
 		"a kubelet's past hiccup":     {placed(race.Connected, "{pods: ["+running+"], events: [{reason: FailedCreatePodSandBox, "+ofPod+late+"]}"), "Running", "1 of 1", ""},
 		"a missing Secret":            {placed(race.Connected, "{pods: ["+pending+"], events: [{reason: FailedMount, "+ofPod+early+"]}"), "ContainerNotCreated", "said", "copies no Secrets"},
+		"a result on its way":         {placed(race.Connected, "{pods: [{status: {phase: Succeeded}}]}"), "Running", "have succeeded", ""},
 		"a Secret that has come": {
 			placed(race.Connected, "{pods: ["+pending+"], events: [{reason: Pulling, "+ofPod+late+", {reason: FailedMount, "+ofPod+early+"]}"), "Starting", "none of its Pods", "",
 		},

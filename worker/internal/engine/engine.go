@@ -39,15 +39,6 @@ import (
 // and about each Workload that had no Site.
 const recheckInterval = time.Second
 
-// Federation is worker.Federation, which documents it.
-type Federation interface {
-	Reserving(wl *kueue.Workload) (abandon func())
-	Stoppable(wl *kueue.Workload) bool
-	Sites(wl *kueue.Workload, admission *kueue.Admission, cq *kueue.ClusterQueue) (sites []admit.Site, bound bool)
-	Class(wl *kueue.Workload) string
-	Claimed(claims []admit.Claim)
-}
-
 // An Engine runs the admission core of one cluster.
 type Engine struct {
 	config     *config.Configuration

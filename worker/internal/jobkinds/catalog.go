@@ -110,7 +110,7 @@ func (c *catalog) Start(ctx context.Context) error {
 	}
 }
 
-// refresh looks at every kind again. One that cannot be surveyed stays as it was.
+// refresh looks at every kind again. One that cannot be surveyed stays as it was, and holds up no other.
 func (c *catalog) refresh(ctx context.Context, reader client.Reader) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -125,12 +125,11 @@ func (c *catalog) refresh(ctx context.Context, reader client.Reader) error {
 	for _, kind := range kinds {
 		before, wasKnown := c.known[kind]
 		entry, err := look.at(ctx, kind, wasKnown && before.State == jobs.Served && !c.store.Failing(kind.GVK().GroupKind()))
-		errs = append(errs, err)
-		if err != nil {
-			entry = before
-		}
-		if entry.Kind == nil {
-			return err
+		switch {
+		case err != nil && wasKnown:
+			entry, errs = before, append(errs, err)
+		case err != nil:
+			entry = blocked(entry, regatta.JobKindReasonUnavailable, "The API server cannot say whether it has the kind: %v. See kubectl get apiservices.", err)
 		}
 		if entry != before && (wasKnown || entry.State != jobs.Served) {
 			log.FromContext(ctx).Info("A kind of job has changed", "kind", kind.GVK().GroupKind(), "served", entry.State == jobs.Served, "cause", entry.Why)

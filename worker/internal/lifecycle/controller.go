@@ -2,7 +2,6 @@ package lifecycle
 
 import (
 	"context"
-	"fmt"
 	"sync"
 	"time"
 
@@ -18,6 +17,7 @@ import (
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	"github.com/regatta-fleet/regatta/internal/jobs"
 	"github.com/regatta-fleet/regatta/internal/jobstore"
+	"github.com/regatta-fleet/regatta/internal/reads"
 	"github.com/regatta-fleet/regatta/internal/workload"
 	"github.com/regatta-fleet/regatta/internal/writes"
 )
@@ -120,17 +120,6 @@ func (c *controller) deleteJob(ctx context.Context, wl *kueue.Workload) error {
 }
 
 // lookUp returns the cached object, which must not be changed, or nil if there is none.
-func lookUp[T any, Object interface {
-	*T
-	client.Object
-}](ctx context.Context, cache client.Reader, namespace, name string) (Object, error) {
-	object := Object(new(T))
-	switch err := cache.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, object, client.UnsafeDisableDeepCopy); {
-	case err == nil:
-		return object, nil
-	case client.IgnoreNotFound(err) == nil:
-		return nil, nil
-	default:
-		return nil, fmt.Errorf("reading %T %q: %w", object, name, err)
-	}
+func lookUp[T any, P reads.Pointer[T]](ctx context.Context, cache client.Reader, namespace, name string) (P, error) {
+	return reads.Find[T, P](ctx, cache, client.ObjectKey{Namespace: namespace, Name: name}, client.UnsafeDisableDeepCopy)
 }

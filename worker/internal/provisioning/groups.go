@@ -27,7 +27,7 @@ type group struct {
 func groupsOf(wl *kueue.Workload, podSets []kueue.PodSet, flavors jobs.Flavors, config kueue.ProvisioningRequestConfigSpec) ([]group, error) {
 	var groups []group
 	for i := range podSets {
-		podSet, assigned := podSets[i].DeepCopy(), assignmentOf(wl, podSets[i].Name)
+		podSet, assigned := podSets[i].DeepCopy(), workload.Assignment(wl, podSets[i].Name)
 		count := min(ptr.Deref(assigned.Count, podSet.Count), workload.PodsNeeded(wl, podSet))
 		if count <= 0 || !usesAny(config.ManagedResources, podSet, assigned) {
 			continue
@@ -66,15 +66,6 @@ func podSetsIn(groups []group) (podSets []string) {
 		podSets = append(podSets, g.podSets...)
 	}
 	return podSets
-}
-
-func assignmentOf(wl *kueue.Workload, podSet string) kueue.PodSetAssignment {
-	for _, assigned := range wl.Status.Admission.PodSetAssignments {
-		if assigned.Name == podSet {
-			return assigned
-		}
-	}
-	return kueue.PodSetAssignment{}
 }
 
 // usesAny reports whether a pod set requests, or is charged for, one of resources.

@@ -76,7 +76,7 @@ func (o *order) terms() (string, error) {
 		if err != nil {
 			return "", err
 		}
-		terms = fmt.Appendf(terms, " %q %d %q %s", g.podSets, g.count, assignmentOf(o.wl, g.podSets[0]).Flavors, needs)
+		terms = fmt.Appendf(terms, " %q %d %q %s", g.podSets, g.count, workload.Assignment(o.wl, g.podSets[0]).Flavors, needs)
 	}
 	return string(terms), nil
 }

@@ -6,9 +6,12 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
+	"github.com/regatta-fleet/regatta/internal/memo"
 )
 
 // Choice is what to do about the jobs that run on a worker that leaves.
@@ -60,15 +63,15 @@ func obstacle(cluster *kueue.MultiKueueCluster, runs []run) string {
 		return fmt.Sprintf("The worker still has %s.", describe(runs))
 	case cordoned == nil || !strings.HasPrefix(cordoned.Reason, "Drain"):
 		return "The hub's controller has not confirmed that the worker gets no new jobs."
-	case cordoned.Reason == "Drained":
+	case cordoned.Reason == regatta.ClusterReasonDrained:
 		return ""
 	case inReach:
 		return "The hub has yet to remove its last copies there, which it does only while it is not paused."
 	}
 	// A run that was written off has no record. Only this registration lets the hub stop it.
-	lost := memoOf[struct {
+	_, lost, _ := memo.Read[struct {
 		WasActive bool `json:"wasActive"`
-	}](meta.FindStatusCondition(conditions, regatta.ClusterLost))
+	}](ptr.Deref(meta.FindStatusCondition(conditions, regatta.ClusterLost), metav1.Condition{}).Message)
 	if lost.WasActive && cluster.Annotations[regatta.GoneAnnotation] != "true" {
 		return "The worker is out of reach, so the hub cannot see that it is empty. " + outOfReach
 	}

@@ -2,11 +2,9 @@ package join
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -16,6 +14,8 @@ import (
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
+	"github.com/regatta-fleet/regatta/internal/memo"
+	"github.com/regatta-fleet/regatta/internal/phrase"
 	"github.com/regatta-fleet/regatta/internal/workload"
 )
 
@@ -77,10 +77,10 @@ func (s Session) runsOn(ctx context.Context, worker string) (runs []run, err err
 		}
 		for i := range page.Items {
 			if wl := &page.Items[i]; workload.RunsRemotely(wl) {
-				record := memoOf[struct {
+				_, record, _ := memo.Read[struct {
 					Cluster string    `json:"cluster"`
 					Copy    types.UID `json:"copyUID"`
-				}](workload.Condition(wl, regatta.WorkloadPlaced))
+				}](workload.Condition(wl, regatta.WorkloadPlaced).Message)
 				if record.Cluster == worker {
 					runs = append(runs, run{client.ObjectKeyFromObject(wl), record.Copy})
 				}
@@ -92,27 +92,14 @@ func (s Session) runsOn(ctx context.Context, worker string) (runs []run, err err
 	}
 }
 
-// memoOf reads the line of JSON that ends a hub's condition, which may be nil.
-func memoOf[T any](condition *metav1.Condition) (value T) {
-	if condition != nil {
-		// One that cannot be read says nothing, to the hub as well.
-		_ = json.Unmarshal([]byte(condition.Message[strings.LastIndexByte(condition.Message, '\n')+1:]), &value)
-	}
-	return value
-}
-
 // describe counts runs, and names the first few.
 func describe(runs []run) string {
-	const most = 5
 	var names []string
-	for _, r := range runs[:min(most, len(runs))] {
+	for _, r := range runs {
 		names = append(names, r.workload.String())
-	}
-	if len(runs) > most {
-		names = append(names, "...")
 	}
 	if len(runs) == 1 {
 		return fmt.Sprintf("1 job (%s)", names[0])
 	}
-	return fmt.Sprintf("%d jobs (%s)", len(runs), strings.Join(names, ", "))
+	return fmt.Sprintf("%d jobs (%s)", len(runs), phrase.Some(names, 5))
 }

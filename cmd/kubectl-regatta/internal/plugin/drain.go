@@ -16,9 +16,6 @@ import (
 	"github.com/regatta-fleet/regatta/internal/views"
 )
 
-// reasonDrained is the reason of a worker's Cordoned condition once none of the hub's jobs run there.
-const reasonDrained = "Drained"
-
 type drain struct {
 	*env
 	after, timeout time.Duration
@@ -126,7 +123,7 @@ func drainProgress(cluster *kueue.MultiKueueCluster, paused bool) (drained bool,
 	switch cordon := meta.FindStatusCondition(cluster.Status.Conditions, regatta.ClusterCordoned); {
 	case !asked:
 		return false, "", fmt.Errorf("somebody uncordoned %s before it was drained", cluster.Name)
-	case cordon != nil && cordon.Reason == reasonDrained:
+	case cordon != nil && cordon.Reason == regatta.ClusterReasonDrained:
 		return true, "", nil
 	case paused:
 		return false, "the hub is paused, so the drain waits for kubectl regatta resume", nil

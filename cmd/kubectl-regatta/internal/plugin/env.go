@@ -20,8 +20,8 @@ import (
 	config "github.com/regatta-fleet/regatta/api/config/v1beta2"
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
+	"github.com/regatta-fleet/regatta/internal/credential"
 	"github.com/regatta-fleet/regatta/internal/views"
-	"github.com/regatta-fleet/regatta/kubeconfigs"
 )
 
 // env is what a command works with. Its methods may be called once the flags are parsed.
@@ -41,7 +41,7 @@ func (e *env) config() (*rest.Config, error) {
 	if clientcmd.IsEmptyConfig(err) {
 		return nil, errors.New("no cluster is configured; set KUBECONFIG to the hub's kubeconfig, or pass --kubeconfig")
 	} else if err != nil {
-		return nil, kubeconfigs.Redact(err)
+		return nil, credential.Redact(err)
 	}
 	server.QPS = -1
 	server.WarningHandler = rest.NewWarningWriter(e.ErrOut, rest.WarningWriterOptions{Deduplicate: true})

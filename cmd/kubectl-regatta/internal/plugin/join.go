@@ -11,7 +11,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/regatta-fleet/regatta/cmd/kubectl-regatta/internal/join"
-	"github.com/regatta-fleet/regatta/kubeconfigs"
+	"github.com/regatta-fleet/regatta/internal/credential"
 )
 
 func joinCommand(e *env) *cobra.Command {
@@ -109,7 +109,7 @@ func (b *bothClusters) loadAdmin() (*rest.Config, error) {
 	}
 	file, err := (&clientcmd.ClientConfigLoadingRules{ExplicitPath: b.kubeconfig}).Load()
 	if err != nil {
-		return nil, kubeconfigs.Redact(err)
+		return nil, credential.Redact(err)
 	}
 	// Unlike kubectl's loader, this one never falls back on the cluster that it runs in.
 	admin, err := clientcmd.NewNonInteractiveClientConfig(*file, b.context, &clientcmd.ConfigOverrides{}, nil).ClientConfig()

@@ -94,8 +94,12 @@ func (f finder) keptLog(ctx context.Context, arg string, job *views.Job, options
 	case options.Previous, options.Pod != "" && options.Pod != run.Pod, options.Container != "" && options.Container != run.Container:
 		return fmt.Errorf("%w\nThe history has only the last lines of container %s in Pod %s; leave out --pod, --container and --previous", cause, run.Container, run.Pod)
 	}
-	f.env.warn(fmt.Sprintf("Its Pods are gone. These are the last lines of container %s in Pod %s, which started on %s at %s. "+
-		"For whole logs, set spec.keepFinishedFor in a DispatchPolicy.", run.Container, run.Pod, run.Cluster, clockTime(run.Started)))
+	note := fmt.Sprintf("Its Pods are gone. These are the last lines of container %s in Pod %s, which started on %s at %s.",
+		run.Container, run.Pod, run.Cluster, clockTime(run.Started))
+	if job != nil && job.State.Final() && job.State != views.Cancelled {
+		note += " For whole logs, set spec.keepFinishedFor in a DispatchPolicy."
+	}
+	f.env.warn(note)
 	lines := slices.Collect(strings.Lines(run.Log))
 	if options.TailLines != nil {
 		lines = lines[max(0, int64(len(lines))-*options.TailLines):]

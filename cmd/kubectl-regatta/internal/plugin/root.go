@@ -11,12 +11,12 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"runtime"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
+
+	"github.com/regatta-fleet/regatta/internal/build"
 )
 
 // The sections of the help.
@@ -103,11 +103,7 @@ func versionCommand(e *env) *cobra.Command {
 		Short: "Print the plugin's version",
 		Args:  takes(0, 0, "no arguments"),
 		Run: func(*cobra.Command, []string) {
-			version := "(unknown)"
-			if info, ok := debug.ReadBuildInfo(); ok {
-				version = info.Main.Version
-			}
-			fmt.Fprintf(e.Out, "kubectl-regatta %s %s %s/%s\n", version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+			fmt.Fprintln(e.Out, build.Describe("kubectl-regatta"))
 		},
 	}
 }
