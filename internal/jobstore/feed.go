@@ -9,8 +9,9 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 	toolscache "k8s.io/client-go/tools/cache"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/regatta-fleet/regatta/internal/compact"
 )
 
 // Feed describes an informer that tells its owner how each request went. A plain one
@@ -51,7 +52,7 @@ func (f Feed) Start(ctx context.Context) toolscache.SharedIndexInformer {
 	}
 	informer := toolscache.NewSharedIndexInformer(listThenWatch{source}, f.Object, 0, f.Indexers)
 	// These fail only on an informer that runs.
-	utilruntime.Must(informer.SetTransform(cache.TransformStripManagedFields()))
+	utilruntime.Must(informer.SetTransform(compact.Transform))
 	utilruntime.Must(informer.SetWatchErrorHandlerWithContext(func(context.Context, *toolscache.Reflector, error) {}))
 	go informer.RunWithContext(logr.NewContext(ctx, logr.Discard()))
 	return informer

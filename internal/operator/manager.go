@@ -42,6 +42,7 @@ import (
 	"github.com/regatta-fleet/regatta/internal/aggregated"
 	"github.com/regatta-fleet/regatta/internal/autoscaling"
 	"github.com/regatta-fleet/regatta/internal/certificates"
+	"github.com/regatta-fleet/regatta/internal/compact"
 	"github.com/regatta-fleet/regatta/internal/configuration"
 	"github.com/regatta-fleet/regatta/internal/writes"
 )
@@ -74,7 +75,7 @@ func NewManager(ctx context.Context, server *rest.Config, cfg *config.Configurat
 	}
 	mgr, err := manager.New(writes.Bounded(term.guarding(limited(server, cfg.ClientConnection))), manager.Options{
 		Scheme: NewScheme(),
-		Cache:  cache.Options{DefaultTransform: cache.TransformStripManagedFields()},
+		Cache:  cache.Options{DefaultTransform: compact.Transform},
 		// With no content type set, clients speak protobuf for the built-in kinds.
 		Client: client.Options{FieldOwner: regatta.FieldManager, Cache: &client.CacheOptions{EnableReadYourWritesConsistency: new(true)}},
 		Controller: ctrlconfig.Controller{
