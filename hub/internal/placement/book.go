@@ -38,11 +38,9 @@ type Book struct {
 	forest  *quota.Forest
 	nominal quota.Requests
 
-	// lastFit holds until the queues or the forest's usage change. One decision asks for it several times.
-	lastFit struct {
-		shape
-		fit
-	}
+	// fits has the latest few, until the queues or the forest's usage change. Most of a
+	// large fleet does not change from one job to the next, and jobs come in few shapes.
+	fits []shapeFit
 
 	accounts map[string]*account
 	// unsettled names the accounts whose usage may differ from the forest's.
@@ -133,6 +131,20 @@ func (b *Book) backs(key types.NamespacedName) bool {
 	return b.holds(key) || b.awaited[key] != nil && len(b.awaited[key].usage) > 0
 }
 
+// expects reports whether the copy of that name has quota here, or is likely to get some at once.
+func (b *Book) expects(key types.NamespacedName) bool {
+	return b.holds(key) || b.awaited[key] != nil && b.awaited[key].hopeful
+}
+
+// index follows each change to held or awaited. A book that has been replaced counts no more.
+func (b *Book) index(key types.NamespacedName) {
+	books := slices.DeleteFunc(b.ledger.copies[key], func(other *Book) bool { return other == b })
+	if b.ledger.books[b.name] == b && (b.holds(key) || b.awaited[key] != nil) {
+		books = append(books, b)
+	}
+	store(&b.ledger.copies, key, books, len(books) == 0)
+}
+
 func (b *Book) hold(key types.NamespacedName, held heldCopy, now time.Time) {
 	if old, ok := b.held[key]; !ok || old.queue != held.queue || !slices.Equal(old.usage, held.usage) {
 		b.release(key, now)
@@ -140,11 +152,13 @@ func (b *Book) hold(key types.NamespacedName, held heldCopy, now time.Time) {
 		b.shift()
 	}
 	put(&b.held, key, held)
+	b.index(key)
 }
 
 func (b *Book) release(key types.NamespacedName, now time.Time) {
 	if held, ok := b.held[key]; ok {
 		delete(b.held, key)
+		b.index(key)
 		b.post(held.charge, -1, now)
 		b.shift()
 	}
@@ -161,6 +175,7 @@ func (b *Book) await(key types.NamespacedName, d *Demand, late bool, now time.Ti
 			sent.charge = f.charge
 		}
 		put(&b.awaited, key, sent)
+		b.index(key)
 		b.post(sent.charge, +1, now)
 		b.ledger.turns++
 		b.turn = b.ledger.turns
@@ -174,6 +189,7 @@ func (b *Book) await(key types.NamespacedName, d *Demand, late bool, now time.Ti
 func (b *Book) settle(key types.NamespacedName, now time.Time) {
 	if sent := b.awaited[key]; sent != nil {
 		delete(b.awaited, key)
+		b.index(key)
 		b.post(sent.charge, -1, now)
 	}
 }
@@ -223,7 +239,7 @@ func (b *Book) shift() {
 func (b *Book) reshape() {
 	b.shift()
 	clear(b.misfits)
-	b.lastFit.shape = shape{}
+	b.forgetFits()
 	put(&b.ledger.reshaped, b.name, true)
 }
 

@@ -20,6 +20,8 @@ import (
 type Ledger struct {
 	books   map[string]*Book
 	entries map[types.NamespacedName]*entry
+	// copies has, for each job, the books that hold or await a copy of it.
+	copies map[types.NamespacedName][]*Book
 
 	// lines has the waiting jobs of each hub ClusterQueue, in order.
 	lines map[string][]*entry
@@ -57,6 +59,7 @@ func (l *Ledger) Open(worker string) *Book {
 			book.before = old.before
 		}
 	}
+	l.Close(worker)
 	put(&l.books, worker, book)
 	book.reshape()
 	return book
@@ -64,8 +67,17 @@ func (l *Ledger) Open(worker string) *Book {
 
 // Close forgets a worker that is no longer registered.
 func (l *Ledger) Close(worker string) {
+	book := l.books[worker]
 	delete(l.books, worker)
-	l.stale = true
+	if l.stale = true; book == nil {
+		return
+	}
+	for key := range book.held {
+		book.index(key)
+	}
+	for key := range book.awaited {
+		book.index(key)
+	}
 }
 
 // Book returns worker's book, or nil if it was never connected.
@@ -103,9 +115,7 @@ func (l *Ledger) Survey(worker string, key types.NamespacedName, d *Demand, now 
 		// The room that it lacks is that of its own copy.
 		f.room = Fits
 	}
-	prospect.Room, prospect.Lack = f.room, f.lack
-	prospect.Unprepared = book.sight == Clear && book.localQueues[d.localQueue] == nil && d.newQueue != ""
-	prospect.Provisions = book.provisions(book.queueFor(d), d)
+	prospect.Room, prospect.Lack, prospect.Unprepared, prospect.Provisions = f.room, f.lack, f.unprepared, f.provisions
 	prospect.Preempts = f.room == Full && mayPreempt(f.cq)
 	prospect.Unruly = prospect.Preempts && !book.honoursGates
 	return prospect
@@ -189,9 +199,9 @@ func (l *Ledger) Enter(key types.NamespacedName, job Job, now time.Time) {
 			book.await(key, job.Demand, option.Standing == Dawdling, now)
 		}
 	}
-	for name, book := range l.books {
+	for _, book := range slices.Clone(l.copies[key]) {
 		// The answer of one that was asked is on its way to [Book.SetCopy].
-		if book.awaited[key] != nil && !slices.Contains(asked, name) {
+		if !slices.Contains(asked, book.name) {
 			book.settle(key, now)
 		}
 	}
@@ -220,11 +230,7 @@ func (l *Ledger) recount(key types.NamespacedName) {
 	if e == nil {
 		return
 	}
-	placed := false
-	for _, book := range l.books {
-		placed = placed || book.holds(key) || book.awaited[key] != nil && book.awaited[key].hopeful
-	}
-	l.count(e, placed)
+	l.count(e, slices.ContainsFunc(l.copies[key], func(book *Book) bool { return book.expects(key) }))
 }
 
 func (l *Ledger) count(e *entry, placed bool) {

@@ -24,14 +24,24 @@ const (
 type Placement struct {
 	Nominees []string
 
-	// PassedOver has a reason for each other candidate.
-	PassedOver map[string]Refusal
+	// passedOver leaves out the commonest reason, which in a large fleet is nearly every worker's.
+	passedOver map[string]Refusal
 
 	// Bid is what the job asks of the ledger from now on.
 	Bid Bid
 
 	// Wake is when time alone changes the placement, or zero for never.
 	Wake time.Time
+}
+
+var waitsForRoom = Refusal{Why: "it waits for room"}
+
+// PassedOver returns why a candidate is no nominee, and nothing for one that is.
+func (p Placement) PassedOver(worker string) Refusal {
+	if slices.Contains(p.Nominees, worker) {
+		return Refusal{}
+	}
+	return cmp.Or(p.passedOver[worker], waitsForRoom)
 }
 
 // Place filters the candidates, which come in their config's order, and nominates
@@ -65,7 +75,7 @@ func (r *Rules) Place(candidates []Candidate, share Share, now time.Time) Placem
 	p.limit(1, func(c *Candidate) bool { return c.Unruly }, "it would have to preempt, which one worker does at a time")
 	p.limit(r.mayProvision(), func(c *Candidate) bool { return c.Provisions }, anotherProvisions)
 	for _, c := range p.open[min(maxNominees, len(p.open)):] {
-		p.PassedOver[c.Name] = Refusal{Why: fmt.Sprintf("it is not on offer, as %d other workers have it", maxNominees)}
+		put(&p.passedOver, c.Name, Refusal{Why: fmt.Sprintf("it is not on offer, as %d other workers have it", maxNominees)})
 	}
 	for _, c := range p.open[:min(maxNominees, len(p.open))] {
 		p.Nominees = append(p.Nominees, c.Name)
@@ -88,7 +98,7 @@ func (r *Rules) atOnce(candidates []Candidate) []*Candidate {
 }
 
 func (r *Rules) filter(candidates []Candidate, now time.Time) *placing {
-	p := &placing{Rules: r, now: now, open: pointers(candidates), Placement: Placement{PassedOver: make(map[string]Refusal, len(candidates))}}
+	p := &placing{Rules: r, now: now, open: pointers(candidates)}
 	p.dropUnfit()
 	return p
 }
@@ -115,8 +125,8 @@ func refuseIf(refused bool, why string) Refusal {
 func (p *placing) drop(judge func(*Candidate) Refusal) {
 	p.open = slices.DeleteFunc(p.open, func(c *Candidate) bool {
 		refusal := judge(c)
-		if refusal.Why != "" {
-			p.PassedOver[c.Name] = refusal
+		if refusal.Why != "" && refusal != waitsForRoom {
+			put(&p.passedOver, c.Name, refusal)
 		}
 		return refusal.Why != ""
 	})
@@ -252,7 +262,7 @@ func (p *placing) withoutShare(c *Candidate, share Share) Refusal {
 	case c.Name == share.Earmark:
 		return Refusal{Why: "quota is set aside for it as it comes free"}
 	}
-	return Refusal{Why: "it waits for room"}
+	return waitsForRoom
 }
 
 // limit keeps at most that many nominees of a sort. The job moves on from one that

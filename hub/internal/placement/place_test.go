@@ -133,7 +133,7 @@ func TestPlace(t *testing.T) {
 				t.Error(diff)
 			}
 			if i := slices.IndexFunc(candidates, func(c Candidate) bool { return !slices.Contains(placed.Nominees, c.Name) }); i >= 0 {
-				if why := placed.PassedOver[candidates[i].Name].Why; !strings.Contains(why, test.says) {
+				if why := placed.PassedOver(candidates[i].Name).Why; !strings.Contains(why, test.says) {
 					t.Errorf("The reason is %q, want %q in it", why, test.says)
 				}
 			}
@@ -156,8 +156,8 @@ func TestEachWorkerIsANomineeWithinTheLimitsOrHasAReason(t *testing.T) {
 		var unruly, provisioning int
 		for _, c := range candidates {
 			nominated := slices.Contains(placed.Nominees, c.Name)
-			if nominated == (placed.PassedOver[c.Name].Why != "") {
-				t.Fatalf("%s is nominated (%t), with the reason %q", c.Name, nominated, placed.PassedOver[c.Name].Why)
+			if nominated == (placed.PassedOver(c.Name).Why != "") {
+				t.Fatalf("%s is nominated (%t), with the reason %q", c.Name, nominated, placed.PassedOver(c.Name).Why)
 			}
 			if nominated && c.Unruly {
 				unruly++

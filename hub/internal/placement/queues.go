@@ -59,6 +59,7 @@ func (b *Book) SetLocalQueue(lq *kueue.LocalQueue, deleted bool) {
 // SetAdmissionCheck takes in the latest version of an AdmissionCheck, or its last.
 func (b *Book) SetAdmissionCheck(check *kueue.AdmissionCheck, deleted bool) {
 	store(&b.provisioningChecks, check.Name, true, deleted || check.Spec.ControllerName != kueue.ProvisioningRequestControllerName)
+	b.forgetFits()
 }
 
 // offers reports whether the queue that d would enter has quota in pair, by the last
@@ -119,10 +120,10 @@ func (b *Book) refresh(now time.Time) {
 // add and remove are the only ways in which the forest's usage changes.
 func (b *Book) add(c charge) {
 	b.forest.Queue(c.queue).Add(c.usage)
-	b.lastFit.shape = shape{}
+	b.forgetFits()
 }
 
 func (b *Book) remove(c charge) {
 	b.forest.Queue(c.queue).Remove(c.usage)
-	b.lastFit.shape = shape{}
+	b.forgetFits()
 }

@@ -17,6 +17,9 @@ type fit struct {
 	room Room
 	lack string
 
+	// These are the [Prospect]'s.
+	unprepared, provisions bool
+
 	// The rest is set only if room is Fits or Full.
 	cq *kueue.ClusterQueue
 
@@ -30,6 +33,14 @@ type fit struct {
 	partial bool
 }
 
+// keptFits is for how many shapes a worker's fit is remembered.
+const keptFits = 8
+
+type shapeFit struct {
+	shape shape
+	fit   fit
+}
+
 // queueFor returns the ClusterQueue that d would enter, or nil.
 func (q *queues) queueFor(d *Demand) *kueue.ClusterQueue {
 	if lq := q.localQueues[d.localQueue]; lq != nil {
@@ -41,11 +52,22 @@ func (q *queues) queueFor(d *Demand) *kueue.ClusterQueue {
 // fit tries d on the queue that it would enter, as of the last refresh. Taints and
 // selectors play no part: this is a hint, and the worker has the last word.
 func (b *Book) fit(d *Demand) fit {
-	if b.lastFit.shape != d.shape {
-		b.lastFit.shape, b.lastFit.fit = d.shape, b.try(d)
+	for i := range b.fits {
+		if b.fits[i].shape == d.shape {
+			return b.fits[i].fit
+		}
 	}
-	return b.lastFit.fit
+	f := b.try(d)
+	f.unprepared = b.sight == Clear && b.localQueues[d.localQueue] == nil && d.newQueue != ""
+	f.provisions = b.provisions(b.queueFor(d), d)
+	if len(b.fits) == keptFits {
+		b.fits = slices.Delete(b.fits, 0, 1)
+	}
+	b.fits = append(b.fits, shapeFit{d.shape, f})
+	return f
 }
+
+func (b *Book) forgetFits() { b.fits = b.fits[:0] }
 
 func (b *Book) try(d *Demand) fit {
 	if b.sight != Clear {

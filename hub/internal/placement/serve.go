@@ -62,7 +62,7 @@ type chance struct {
 	order int
 }
 
-// chances returns e's options that are in reach, best first. A job that is engaged has none but its nominees.
+// chances returns e's options that are in reach and could matter, best first. A job that is engaged has none but its nominees.
 func (a *allotment) chances(e *entry, engaged bool) []*chance {
 	var chances []chance
 	if !engaged {
@@ -80,6 +80,12 @@ func (a *allotment) chances(e *entry, engaged bool) []*chance {
 		}
 	}
 	ranked := pointers(chances)
+	if len(ranked) > 0 && !e.Wide && !a.halted && !e.nominated() {
+		// A hedged job needs no second choice if its first will do, and sorting a large fleet takes long.
+		if best := slices.MinFunc(ranked, better); !best.book.sick && a.hopeful(e, best) {
+			return []*chance{best}
+		}
+	}
 	slices.SortFunc(ranked, better)
 	return ranked
 }
@@ -120,7 +126,7 @@ func (a *allotment) engages(e *entry, o Option) bool {
 		return o.Standing.promising()
 	}
 	book := a.books[o.Worker]
-	return book == nil || book.sight == Offline || book.holds(e.key) || book.awaited[e.key] != nil && book.awaited[e.key].hopeful
+	return book == nil || book.sight == Offline || book.expects(e.key)
 }
 
 // keeps reports whether e's copy on a nominee is to stay.

@@ -45,7 +45,7 @@ func Explain(ledger *placement.Ledger, key types.NamespacedName, world *World) A
 	d := newDecision(*world)
 	placed := d.rules.Place(d.candidates(), ledger.Share(key), d.Now)
 	for _, s := range d.sites {
-		refusal := placed.PassedOver[s.Name]
+		refusal := placed.PassedOver(s.Name)
 		if s.Member && (account.Racing || refusal.Outlook != placement.InTime || s.Contact != Connected) {
 			account.Verdicts = append(account.Verdicts, Verdict{s.Name, d.detail(s, refusal), d.remedy(s, refusal), d.rules.Forbid(s.Name, s.Profile).Why != ""})
 		}

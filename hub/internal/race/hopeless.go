@@ -31,7 +31,7 @@ func (d *decision) giveUpIfHopeless(placed placement.Placement) bool {
 	)
 	settled := workload.ReservedAt(d.wl).Add(settlingTime)
 	for _, s := range d.sites {
-		switch outlook := placed.PassedOver[s.Name].Outlook; {
+		switch outlook := placed.PassedOver(s.Name).Outlook; {
 		case !s.Member:
 		case d.record.RuledOut[s.Name] != "":
 			refused = true
@@ -86,7 +86,7 @@ func (d *decision) waitedFor(mute []*site, placed placement.Placement) (pause ti
 			return 0, false
 		}
 		// The end of a cordon or a stop ends the pause by itself.
-		if placed.PassedOver[s.Name].Outlook != placement.OnResumption {
+		if placed.PassedOver(s.Name).Outlook != placement.OnResumption {
 			pause = min(pause, d.Now.Sub(since))
 		}
 	}

@@ -31,7 +31,7 @@ func (d *decision) verdicts(placed placement.Placement) string {
 		if !s.Member {
 			continue
 		}
-		verdict := cmp.Or(placed.PassedOver[s.Name].Why, d.verdict(s))
+		verdict := cmp.Or(placed.PassedOver(s.Name).Why, d.verdict(s))
 		if workers[verdict] = append(workers[verdict], s.Name); len(workers[verdict]) == 1 {
 			verdicts = append(verdicts, verdict)
 		}

@@ -10,17 +10,20 @@ import (
 
 	"github.com/regatta-fleet/regatta/hub/internal/placement"
 	"github.com/regatta-fleet/regatta/hub/internal/race"
+	"github.com/regatta-fleet/regatta/internal/operator"
 )
 
 // BenchmarkPlacement puts jobs through a fleet without faults, and times the hub's real code alone: the decision
 // that surveys, filters and ranks the workers and offers one a copy, and all the decisions of a job's life.
+// A fleet's first job finds no fit remembered.
 func BenchmarkPlacement(b *testing.B) {
-	const batch = 10
+	const batch = 20
+	operator.PaceCollector()
 	for _, workers := range []int{5, 50, 500} {
 		b.Run(fmt.Sprint(workers, " workers"), func(b *testing.B) {
 			var (
-				placing, deciding time.Duration
-				submitted         int
+				placing, first, deciding time.Duration
+				submitted                int
 			)
 			for seed := uint64(1); b.Loop(); seed++ {
 				s := calmFleet(seed, workers)
@@ -34,8 +37,11 @@ func BenchmarkPlacement(b *testing.B) {
 					return plan, woken
 				}
 				for i := range batch {
+					before := placing
 					s.submit(fmt.Sprint("job-", i))
-					s.settle(calmLimit)
+					if s.settle(calmLimit); i == 0 {
+						first += placing - before
+					}
 				}
 				if s.checkEnd(); s.violation != "" || len(s.runs) != batch {
 					b.Fatalf("%d of %d jobs ran. %s", len(s.runs), batch, s.violation)
@@ -44,6 +50,7 @@ func BenchmarkPlacement(b *testing.B) {
 			}
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(placing.Seconds()*1000/float64(submitted), "ms-to-place/job")
+			b.ReportMetric(first.Seconds()*1000/float64(submitted/batch), "ms-to-place-first")
 			b.ReportMetric(deciding.Seconds()*1000/float64(submitted), "ms-in-all/job")
 		})
 	}
