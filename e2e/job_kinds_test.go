@@ -196,9 +196,8 @@ func TestExternalFrameworkIsDispatched(t *testing.T) {
 	s := harness.Alone(t, "")
 	g, worker := readRenderGuide(t, s), s.Workers[0]
 	s.Workers = s.Workers[:1]
-	for _, c := range s.Clusters() {
-		c.Create(g.objects(g.crd + "---\n" + g.permissions)...)
-	}
+	worker.Create(g.objects(g.crd + "---\n" + g.permissions)...)
+	s.Hub.Create(g.objects(g.crd)...)
 	render := g.newRender(s.Hub, "scene")
 	s.Hub.Reconfigure("multiKueue: {externalFrameworks: [{name: Render.v1." + render.GroupVersionKind().Group + "}]}")
 	s.Federate(10, 4)
@@ -209,6 +208,9 @@ func TestExternalFrameworkIsDispatched(t *testing.T) {
 	s.Hub.Ask("outside", 1, func(wl *kueue.Workload) {
 		wl.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(render, render.GroupVersionKind())}
 	})
+	// While the hub may not read the kind, its Workload must wait, and not be rejected.
+	s.Hub.AwaitWorkload("outside", harness.True(kueue.WorkloadQuotaReserved))
+	s.Hub.Create(g.objects(g.permissions)...)
 	remote := g.awaitRender(worker, s.Namespace, "scene", "outside", "metadata", "labels", kueue.PrebuiltWorkloadLabel)
 	g.awaitRender(worker, s.Namespace, "scene", nil, "spec", "managedBy")
 	g.report(worker, remote, "Done")

@@ -19,7 +19,7 @@ func TestAJobCostsFewWrites(t *testing.T) {
 	fleet, err := load.Start(t.Context(), sandbox.Options{Dir: t.TempDir(), Workers: 3, Everything: true, Regatta: harness.Program(t, "regatta")})
 	must(err)
 	defer fleet.Stop()
-	must(fleet.Federate(t.Context(), 20))
+	must(fleet.Federate(t.Context(), 20, 60))
 	driver, err := fleet.Drive(t.Context())
 	defer driver.Stop()
 	must(err)

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,9 +14,10 @@ import (
 
 const (
 	// slots is how many jobs one worker holds at a time.
-	slots   = 20
-	singles = 9
-	rest    = 10 * time.Second
+	slots       = 20
+	singles     = 9
+	longBacklog = 10_000
+	rest        = 10 * time.Second
 
 	mebibyte = 1 << 20
 )
@@ -52,7 +52,8 @@ func (b *bench) experiments() []experiment {
 		{"wide", regatta, 10, b.wide},
 		{"single/regatta", regatta, 0, b.single},
 		{"single/kueue", kueue, 0, b.single},
-		{"backlog", regatta, 3, backlog},
+		{"backlog/quota", regatta, 3, backlog("quota", 3)},
+		{"backlog/room", regatta, 3, backlog("a worker", longBacklog)},
 	}
 }
 
@@ -93,6 +94,9 @@ func (b *bench) limit(ctx context.Context, fleet *load.Fleet, note note) error {
 
 func federation(jobs int) func(context.Context, *load.Fleet, note) error {
 	return func(ctx context.Context, fleet *load.Fleet, note note) error {
+		if err := idle(ctx, fleet, note); err != nil {
+			return err
+		}
 		toStart, burst, err := drive(ctx, fleet, singles, jobs)
 		if err != nil {
 			return err
@@ -100,12 +104,13 @@ func federation(jobs int) func(context.Context, *load.Fleet, note) error {
 		note(rate, burst.JobsPerSecond)
 		note(latency, milliseconds(toStart))
 		note("Writes per job, 3 workers", burst.Writes)
-		note("Controller CPU per job, ms", milliseconds(burst.CPU))
-		writes, lines, err := fleet.AtRest(ctx, rest)
+		resting, err := fleet.AtRest(ctx, rest)
 		if err != nil {
 			return err
 		}
-		note("Writes and log lines in 10 s at rest", float64(writes+lines))
+		// A slower burst must not be charged for more of what the controllers use anyway.
+		note("Controller CPU per job, ms", milliseconds(burst.CPU)-resting.Cores*milliseconds(burst.Took))
+		note("Writes and log lines in 10 s at rest", float64(resting.Writes+resting.LogLines))
 		return nil
 	}
 }
@@ -123,7 +128,7 @@ func (b *bench) wide(ctx context.Context, fleet *load.Fleet, note note) error {
 }
 
 func drive(ctx context.Context, fleet *load.Fleet, singles, jobs int) (toStart time.Duration, burst load.Burst, err error) {
-	if err := fleet.Federate(ctx, slots); err != nil {
+	if err := fleet.Federate(ctx, slots, slots*len(fleet.Workers)); err != nil {
 		return 0, burst, err
 	}
 	driver, err := fleet.Drive(ctx)
@@ -157,22 +162,26 @@ func (b *bench) single(ctx context.Context, fleet *load.Fleet, note note) error 
 	return nil
 }
 
-func backlog(ctx context.Context, fleet *load.Fleet, note note) error {
-	if err := errors.Join(idle(ctx, fleet, note), fleet.Federate(ctx, 1)); err != nil {
-		return err
-	}
-	before := 0
-	for _, jobs := range []int{1000, 10_000} {
-		cost, err := fleet.Backlog(ctx, before, jobs)
-		if err != nil {
+// backlog has each worker hold one job, and the hub give quota to that many.
+func backlog(awaited string, onHub int) func(context.Context, *load.Fleet, note) error {
+	return func(ctx context.Context, fleet *load.Fleet, note note) error {
+		if err := fleet.Federate(ctx, 1, onHub); err != nil {
 			return err
 		}
-		before = jobs
-		note(fmt.Sprintf("Hub memory with %d jobs waiting, MiB", jobs), cost.Memory/mebibyte)
-		note(fmt.Sprintf("CPU to queue a job, up to %d waiting, ms", jobs), milliseconds(cost.CPU))
-		note(fmt.Sprintf("Restart with %d jobs waiting, s", jobs), cost.Restart.Seconds())
+		before := 0
+		for _, jobs := range []int{longBacklog / 10, longBacklog} {
+			cost, err := fleet.Backlog(ctx, before, jobs)
+			if err != nil {
+				return err
+			}
+			before = jobs
+			waiting := fmt.Sprintf("%d jobs wait for %s", jobs, awaited)
+			note(waiting+": hub memory, MiB", cost.Memory/mebibyte)
+			note(waiting+": CPU to queue each, ms", milliseconds(cost.CPU))
+			note(waiting+": restart, s", cost.Restart.Seconds())
+		}
+		return nil
 	}
-	return nil
 }
 
 func milliseconds(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }

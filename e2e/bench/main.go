@@ -19,7 +19,7 @@ import (
 func main() {
 	b := &bench{}
 	runs := flag.Int("runs", 3, "how often to repeat each experiment")
-	only := flag.String("only", "", "`pattern` that chooses experiments by name: limit, fleet/regatta, fleet/kueue, wide, single/regatta, single/kueue, backlog")
+	only := flag.String("only", "", "`pattern` that chooses experiments by name: limit, fleet/regatta, fleet/kueue, wide, single/regatta, single/kueue, backlog/quota, backlog/room")
 	flag.StringVar(&b.regatta, "regatta", "bin/regatta", "the controller's binary")
 	flag.IntVar(&b.jobs, "jobs", 500, "jobs in a burst; Kueue gets a tenth as many, since its hub is throttled")
 	flag.Parse()

@@ -5,6 +5,7 @@ package compact
 
 import (
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 
@@ -57,6 +58,10 @@ func share(list *corev1.ResourceList) {
 	var key []byte
 	for _, name := range slices.Sorted(maps.Keys(*list)) {
 		amount := (*list)[name]
+		if math.Abs(amount.AsApproximateFloat64()) >= 1e18 {
+			// String is slow for these, and prints 1000E as 1.
+			return
+		}
 		key = strconv.AppendQuote(key, string(name))
 		key = append(append(key, amount.String()...), amount.Format...)
 	}

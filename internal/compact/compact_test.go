@@ -25,6 +25,9 @@ func TestOnlyEqualListsAreShared(t *testing.T) {
 		}
 		return reflect.ValueOf(job.Spec.Template.Spec.Containers[0].Resources.Requests).Pointer()
 	}
+	if cached("memory", "1000E") == cached("memory", "1") {
+		t.Error("A huge amount is taken for a small one")
+	}
 	first := cached("memory", "1Ki")
 	if cached("memory", "1Ki") != first {
 		t.Error("Equal lists are not shared")

@@ -54,7 +54,7 @@ func sideBySide() *State {
 
 func (i *install) configure(t *testing.T, settings string) {
 	t.Helper()
-	i.config, i.ignored, i.unreadable = configuration.Overlay(configuration.Default(), []byte("apiVersion: config.kueue.x-k8s.io/v1beta2\nkind: Configuration\n" + settings))
+	i.config, i.ignored, i.unreadable = configuration.Overlay(configuration.Default(), []byte("apiVersion: config.kueue.x-k8s.io/v1beta2\nkind: Configuration\n"+settings))
 }
 
 // pretend does to s what the steps would do to a cluster.

@@ -2,7 +2,7 @@
 //
 // Start at [NewManager]. Controllers added to that manager can rely on this:
 //   - They run on one replica at a time, and webhooks on all of them.
-//   - A cached read never predates this process's own last write.
+//   - A read through the manager's client never predates this process's own last write.
 //   - No burst of their writes can delay the renewal of the leader's Lease.
 //   - No write to this cluster is sent once that Lease has run out.
 //   - Readiness means that the webhooks serve, whatever the caches are doing.

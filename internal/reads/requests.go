@@ -13,8 +13,8 @@ import (
 
 // Requests fills list from a cache, and returns a request for each item that is wanted.
 // wanted must not change its argument. A failure is logged, since a watch cannot return one.
-func Requests[P client.Object](ctx context.Context, cache client.Reader, list client.ObjectList, wanted func(P) bool) (requests []reconcile.Request) {
-	err := cache.List(ctx, list, client.UnsafeDisableDeepCopy)
+func Requests[P client.Object](ctx context.Context, cache client.Reader, list client.ObjectList, wanted func(P) bool, matching ...client.ListOption) (requests []reconcile.Request) {
+	err := cache.List(ctx, list, append(matching, client.UnsafeDisableDeepCopy)...)
 	if err == nil {
 		err = meta.EachListItem(list, func(item runtime.Object) error {
 			if object := item.(P); wanted(object) {

@@ -17,7 +17,7 @@ func Counts(wl *kueue.Workload) []int32 {
 	counts := make([]int32, len(wl.Spec.PodSets))
 	for i := range counts {
 		podSet := &wl.Spec.PodSets[i]
-		counts[i] = min(PodsNeeded(wl, podSet), granted(wl, podSet))
+		counts[i] = min(PodsNeeded(wl, podSet), ptr.Deref(Assignment(wl, podSet.Name).Count, podSet.Count))
 	}
 	return counts
 }
@@ -40,15 +40,6 @@ func Usage(wl *kueue.Workload) (usage quota.Usage) {
 		}
 	}
 	return usage
-}
-
-func granted(wl *kueue.Workload, podSet *kueue.PodSet) int32 {
-	if admission := wl.Status.Admission; admission != nil {
-		if assignment := find(admission.PodSetAssignments, func(a *kueue.PodSetAssignment) bool { return a.Name == podSet.Name }); assignment != nil {
-			return ptr.Deref(assignment.Count, podSet.Count)
-		}
-	}
-	return podSet.Count
 }
 
 // Assignment returns what a pod set of wl was given, which is nothing without a reservation.

@@ -63,7 +63,7 @@ func (f *Fleet) Admissions(ctx context.Context, queues, count int) (float64, err
 type Backlog struct {
 	// CPU is that of each job that was added, until it says why it waits.
 	CPU time.Duration
-	// Memory is the hub controller's resident bytes with all of them.
+	// Memory is the hub controller's resident bytes with all of them: before a restart or after, whichever is more.
 	Memory float64
 	// Restart lasts from the start of a new controller until it decides.
 	Restart time.Duration
@@ -96,8 +96,12 @@ func (f *Fleet) Backlog(ctx context.Context, before, after int) (Backlog, error)
 	}
 	hub.Controller.Kill()
 	began := time.Now()
-	err = hub.Controller.Start(ctx)
-	return Backlog{CPU: (last.cpu - first.cpu) / time.Duration(after-before), Memory: last.memory, Restart: time.Since(began)}, err
+	if err := hub.Controller.Start(ctx); err != nil {
+		return Backlog{}, err
+	}
+	restart := time.Since(began)
+	restarted, err := f.settle(ctx)
+	return Backlog{CPU: (last.cpu - first.cpu) / time.Duration(after-before), Memory: max(last.memory, restarted.memory), Restart: restart}, err
 }
 
 // Idle returns the resident bytes of the hub's controller, and the part of a core that it uses, over that period.

@@ -117,11 +117,14 @@ func latest(times map[string]time.Time) time.Time {
 
 // Latency returns the median time from submission to the start on a worker, of that many Jobs sent one by one.
 func (d *Driver) Latency(count int) (time.Duration, error) {
-	// Without a pause, a job would meet the clean-up of the one before, or its share of a rate limit.
-	const pause = time.Second
+	// After the clean-up of the job before, this refills a client's default rate limit.
+	const pause = 2 * time.Second
 	var waits []time.Duration
 	for range count {
 		sent, started, _, err := d.run(1)
+		if err == nil {
+			err = d.awaitCleanUp()
+		}
 		if err != nil {
 			return 0, err
 		}
@@ -139,6 +142,8 @@ type Burst struct {
 	// The costs are those of one job, until its copies are gone.
 	Writes float64
 	CPU    time.Duration
+	// Took is its share of the time over which those were counted.
+	Took time.Duration
 }
 
 // Burst submits that many Jobs at once.
@@ -148,20 +153,28 @@ func (d *Driver) Burst(count int) (Burst, error) {
 		return Burst{}, err
 	}
 	sent, _, finished, err := d.run(count)
+	if err == nil {
+		err = d.awaitCleanUp()
+	}
 	if err != nil {
 		return Burst{}, err
-	}
-	for _, worker := range d.fleet.workers() {
-		if err := until(d.ctx, worker.Name+" is clean", worker.isClean); err != nil {
-			return Burst{}, err
-		}
 	}
 	after, err := d.fleet.settle(d.ctx)
 	return Burst{
 		JobsPerSecond: float64(count) / finished.Sub(sent).Seconds(),
 		Writes:        (after.writes-before.writes)/float64(count) - ownWrites,
 		CPU:           (after.cpu - before.cpu) / time.Duration(count),
+		Took:          time.Since(sent) / time.Duration(count),
 	}, err
+}
+
+func (d *Driver) awaitCleanUp() error {
+	for _, worker := range d.fleet.workers() {
+		if err := until(d.ctx, worker.Name+" is clean", worker.isClean); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c cluster) isClean(ctx context.Context) (bool, error) {

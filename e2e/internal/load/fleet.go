@@ -76,8 +76,8 @@ func (f *Fleet) front() cluster { return f.clusters[0] }
 
 func (f *Fleet) workers() []cluster { return f.clusters[len(f.clusters)-len(f.Workers):] }
 
-// Federate gives each worker a queue with room for that many jobs, and the hub one with their sum.
-func (f *Fleet) Federate(ctx context.Context, slots int) error {
+// Federate gives each worker a queue with room for that many jobs, and the hub one with room for onHub.
+func (f *Fleet) Federate(ctx context.Context, slots, onHub int) error {
 	config := &kueue.MultiKueueConfig{ObjectMeta: metav1.ObjectMeta{Name: name}}
 	for _, worker := range f.workers() {
 		config.Spec.Clusters = append(config.Spec.Clusters, worker.Name)
@@ -89,7 +89,7 @@ func (f *Fleet) Federate(ctx context.Context, slots int) error {
 		ControllerName: kueue.MultiKueueControllerName,
 		Parameters:     &kueue.AdmissionCheckParametersReference{APIGroup: kueue.Group, Kind: "MultiKueueConfig", Name: name},
 	}}
-	hub, cq := f.front(), newQueue(name, slots*len(f.Workers))
+	hub, cq := f.front(), newQueue(name, onHub)
 	cq.Spec.AdmissionChecksStrategy = &kueue.AdmissionChecksStrategy{AdmissionChecks: []kueue.AdmissionCheckStrategyRule{{Name: name}}}
 	return errors.Join(hub.client.Create(ctx, config), hub.client.Create(ctx, check), hub.open(ctx, cq))
 }

@@ -103,17 +103,19 @@ func label(m *dto.Metric, name string) string {
 	return ""
 }
 
-// settle returns a reading once nothing has been written for a while, or after it has waited long for that.
+// settle returns a reading once nothing has been written for a while.
 func (f *Fleet) settle(ctx context.Context) (reading, error) {
 	// quiet is longer than the delay of a queue's status.
-	const quiet, longest = 3 * time.Second, 2 * time.Minute
+	const quiet = 7 * time.Second
 	last, err := f.read(ctx)
-	for began := time.Now(); err == nil && time.Since(began) < longest; {
-		before := last
-		if last, err = f.readAfter(ctx, quiet); last.writes == before.writes {
-			break
-		}
+	if err != nil {
+		return last, err
 	}
+	err = until(ctx, "the writes stop", func(ctx context.Context) (_ bool, err error) {
+		before := last
+		last, err = f.readAfter(ctx, quiet)
+		return last.writes == before.writes, err
+	})
 	return last, err
 }
 
@@ -126,12 +128,19 @@ func (f *Fleet) readAfter(ctx context.Context, period time.Duration) (reading, e
 	}
 }
 
-// AtRest returns how often the fleet writes and logs in that period.
-func (f *Fleet) AtRest(ctx context.Context, period time.Duration) (writes, logLines int, err error) {
+// Rest is what a fleet does while nothing happens.
+type Rest struct {
+	Writes, LogLines int
+	// Cores is what all its controllers use.
+	Cores float64
+}
+
+// AtRest watches the fleet for that period.
+func (f *Fleet) AtRest(ctx context.Context, period time.Duration) (Rest, error) {
 	before, err := f.settle(ctx)
 	if err != nil {
-		return 0, 0, err
+		return Rest{}, err
 	}
 	after, err := f.readAfter(ctx, period)
-	return int(after.writes - before.writes), after.logLines - before.logLines, err
+	return Rest{int(after.writes - before.writes), after.logLines - before.logLines, float64(after.cpu-before.cpu) / float64(period)}, err
 }

@@ -24,7 +24,7 @@ func (d *Dispatcher) busy(ctx context.Context, worker string, connection *fleet.
 		if err != nil {
 			return false, err
 		}
-		if holdsUpDrain(d.hub, remote, hasEnded(connection, remote), wl) {
+		if d.hub.HoldsUpDrain(remote, hasEnded(connection, remote), wl) {
 			return true, nil
 		}
 	}
@@ -38,15 +38,4 @@ func hasEnded(connection *fleet.Connection, remote client.Object) bool {
 	}
 	job := connection.JobFor(workloadKey(remote))
 	return job == nil || job.Outcome().Final
-}
-
-// holdsUpDrain reports whether the hub still needs to reach remote. wl is its namesake on the hub, or nil.
-// With no record, a copy may yet be about to win, or be a run that was written off.
-func holdsUpDrain(hub race.Hub, remote client.Object, ended bool, wl *kueue.Workload) bool {
-	claim := hub.ClaimOn(remote, wl)
-	if ended {
-		// Its result is yet to be collected.
-		return claim == race.Ours && !workload.IsFinished(wl)
-	}
-	return claim == race.Ours || claim == race.Orphaned
 }

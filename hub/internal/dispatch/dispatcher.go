@@ -82,8 +82,8 @@ func (d *Dispatcher) Reconcile(ctx context.Context, request reconcile.Request) (
 	if err != nil {
 		return reconcile.Result{}, err
 	}
-	if seen.Workload != nil && d.kinds.UnservedOwner(seen.Workload) != nil {
-		// Kueue left it behind, with copies whose run we could not follow.
+	if seen.Workload != nil && (seen.hidden || d.kinds.UnservedOwner(seen.Workload) != nil) {
+		// We could not follow its run. A change to its kind brings it back.
 		return reconcile.Result{}, nil
 	}
 

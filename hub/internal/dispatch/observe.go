@@ -19,6 +19,7 @@ import (
 	"github.com/regatta-fleet/regatta/hub/internal/race"
 	"github.com/regatta-fleet/regatta/internal/jobs"
 	"github.com/regatta-fleet/regatta/internal/jobstore"
+	"github.com/regatta-fleet/regatta/internal/reads"
 	"github.com/regatta-fleet/regatta/internal/workload"
 )
 
@@ -29,6 +30,8 @@ type observation struct {
 
 	// owner names the Workload's job if its kind is served, even if the hub no longer has it.
 	owner jobs.Ref
+	// hidden says that the hub has a definition of that kind, but cannot read its jobs.
+	hidden bool
 
 	// connections are the ones whose caches the plan is decided on.
 	connections map[string]*fleet.Connection
@@ -80,7 +83,11 @@ func (d *Dispatcher) observeAround(ctx context.Context, wl *kueue.Workload) (*ob
 
 func (o *observation) findJob(ctx context.Context, kinds *jobs.Registry, cached, uncached jobstore.Reader) error {
 	owner, owned := jobs.OwnerOf(o.Workload)
-	if !owned || kinds.Lookup(owner.Kind) == nil {
+	entry, defined := kinds.Entry(owner.Kind)
+	if !owned || !defined {
+		return nil
+	}
+	if o.hidden = entry.State == jobs.Blocked; o.hidden {
 		return nil
 	}
 	o.Served, o.owner = true, owner
@@ -172,9 +179,5 @@ func isPaused(namespace client.Object) bool {
 
 // getWorkload returns nil if there is no such Workload.
 func getWorkload(ctx context.Context, reader client.Reader, key types.NamespacedName) (*kueue.Workload, error) {
-	wl := &kueue.Workload{}
-	if err := reader.Get(ctx, key, wl); err != nil {
-		return nil, client.IgnoreNotFound(err)
-	}
-	return wl, nil
+	return reads.Find[kueue.Workload](ctx, reader, key)
 }

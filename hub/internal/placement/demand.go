@@ -1,6 +1,7 @@
 package placement
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -143,17 +144,10 @@ func (d *Demand) smallerThan(other *Demand) bool {
 
 // chargeOf returns what a Workload that holds quota is charged on its own cluster.
 func chargeOf(wl *kueue.Workload) charge {
-	c := charge{queue: string(wl.Status.Admission.ClusterQueue)}
-	for _, podSet := range wl.Status.Admission.PodSetAssignments {
-		total, _ := quota.RequestsOf(podSet.ResourceUsage)
-		count := int64(ptr.Deref(podSet.Count, 0))
-		for _, name := range slices.Sorted(maps.Keys(total)) {
-			amount := total[name]
-			if done := int64(workload.Reclaimable(wl, podSet.Name)); done > 0 && count > 0 {
-				amount = (amount / quota.Amount(count)).Times(count - done)
-			}
-			c.usage = c.usage.Plus(quota.Pair{Flavor: podSet.Flavors[name], Resource: name}, amount)
-		}
-	}
-	return c
+	usage := workload.Usage(wl)
+	// In a fixed order, so that charges can be compared.
+	slices.SortFunc(usage, func(a, b quota.Charge) int {
+		return cmp.Or(cmp.Compare(a.Flavor, b.Flavor), cmp.Compare(a.Resource, b.Resource))
+	})
+	return charge{string(wl.Status.Admission.ClusterQueue), usage}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/types"
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
@@ -151,4 +152,16 @@ func TestAClaimKeepsEveryOtherJobOff(t *testing.T) {
 	f.finish("victim")
 	f.submit("preemptor", 2, inQueue("owner"))
 	f.want("running", f.running(""), "preemptor")
+}
+
+func TestAPartlyAdmittedJobIsChargedForThePodsThatItStillNeeds(t *testing.T) {
+	wl := &kueue.Workload{Spec: kueue.WorkloadSpec{PodSets: []kueue.PodSet{{Name: "main", Count: 20}}}}
+	wl.Status.ReclaimablePods = []kueue.ReclaimablePod{{Name: "main", Count: 15}}
+	wl.Status.Admission = &kueue.Admission{PodSetAssignments: []kueue.PodSetAssignment{{
+		Name: "main", Count: new(int32(9)), Flavors: map[corev1.ResourceName]kueue.ResourceFlavorReference{corev1.ResourcePods: "any"},
+		ResourceUsage: corev1.ResourceList{corev1.ResourcePods: resource.MustParse("9")},
+	}}}
+	if usage := chargeOf(wl).usage; len(usage) != 1 || usage[0].Amount != 5 {
+		t.Errorf("It is charged %v, want 5 Pods", usage)
+	}
 }

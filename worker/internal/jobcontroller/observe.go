@@ -12,6 +12,7 @@ import (
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	"github.com/regatta-fleet/regatta/internal/jobs"
 	"github.com/regatta-fleet/regatta/internal/jobstore"
+	"github.com/regatta-fleet/regatta/internal/reads"
 	"github.com/regatta-fleet/regatta/internal/workload"
 )
 
@@ -73,7 +74,7 @@ func (r *reconciler) observe(ctx context.Context, s *situation) (err error) {
 	if s.wl == nil || !s.job.Waiting() || !mayStart(s.wl) {
 		return nil
 	}
-	if s.flavors, err = r.flavorsOf(ctx, s.wl); err != nil {
+	if s.flavors, err = reads.Flavors(ctx, r.scope, s.wl.Status.Admission); err != nil {
 		return err
 	}
 	if s.dispatched = workload.RunsRemotely(s.wl); !s.dispatched && s.job.Undispatchable() == "" {
@@ -97,23 +98,6 @@ func (r *reconciler) withDependency(ctx context.Context, job jobs.Job) (jobs.Job
 		return job, fmt.Errorf("reading %q, which the job depends on: %w", object.GetName(), err)
 	}
 	return dependent.Given(object), nil
-}
-
-// flavorsOf returns those of wl's flavors that still exist.
-func (r *reconciler) flavorsOf(ctx context.Context, wl *kueue.Workload) (jobs.Flavors, error) {
-	flavors := jobs.Flavors{}
-	for _, assignment := range wl.Status.Admission.PodSetAssignments {
-		for _, name := range assignment.Flavors {
-			var flavor kueue.ResourceFlavor
-			switch err := r.scope.Get(ctx, client.ObjectKey{Name: string(name)}, &flavor); {
-			case err == nil:
-				flavors[name] = flavor.Spec
-			case !apierrors.IsNotFound(err):
-				return nil, fmt.Errorf("reading ResourceFlavor %q: %w", name, err)
-			}
-		}
-	}
-	return flavors, nil
 }
 
 func checkNames(wl *kueue.Workload) (names []string) {

@@ -46,6 +46,10 @@ func (w *webhookRules) wanted() map[string][]admissionv1.RuleWithOperations {
 		}})
 	}
 	for _, entry := range w.kinds.Entries() {
+		if entry.Resource == "" {
+			// That of an external framework is known only once the API server has listed it.
+			continue
+		}
 		resource := entry.GroupResource().WithVersion(entry.Kind.GVK().Version)
 		// The chart has Armada's rules for Jobs and Pods.
 		if entry.Kind != jobs.Batch && entry.Kind != jobs.Pod {

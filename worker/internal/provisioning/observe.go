@@ -10,7 +10,6 @@ import (
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	"github.com/regatta-fleet/regatta/internal/autoscaling"
-	"github.com/regatta-fleet/regatta/internal/jobs"
 	"github.com/regatta-fleet/regatta/internal/reads"
 )
 
@@ -22,7 +21,7 @@ func (r *pass) observe(ctx context.Context, key client.ObjectKey, wl *kueue.Work
 	if w.checks, err = r.observeChecks(ctx, wl); err != nil {
 		return w, err
 	}
-	if w.flavors, err = r.observeFlavors(ctx, wl); err != nil {
+	if w.flavors, err = reads.Flavors(ctx, r.cache, wl.Status.Admission); err != nil {
 		return w, err
 	}
 	w.podSets, err = r.completed(ctx, wl)
@@ -80,20 +79,4 @@ func (r *pass) observeChecks(ctx context.Context, wl *kueue.Workload) (map[strin
 		}
 	}
 	return checks, nil
-}
-
-func (r *pass) observeFlavors(ctx context.Context, wl *kueue.Workload) (jobs.Flavors, error) {
-	flavors := jobs.Flavors{}
-	for _, assigned := range wl.Status.Admission.PodSetAssignments {
-		for _, name := range assigned.Flavors {
-			flavor, err := reads.Find[kueue.ResourceFlavor](ctx, r.cache, client.ObjectKey{Name: string(name)})
-			if err != nil {
-				return nil, err
-			}
-			if flavor != nil {
-				flavors[name] = flavor.Spec
-			}
-		}
-	}
-	return flavors, nil
 }

@@ -7,12 +7,12 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/regatta-fleet/regatta/api/kueue/v1beta1"
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	"github.com/regatta-fleet/regatta/internal/index"
+	"github.com/regatta-fleet/regatta/internal/reads"
 	"github.com/regatta-fleet/regatta/internal/writes"
 )
 
@@ -92,13 +92,6 @@ func (r reporter) localQueuesOf(ctx context.Context, cq client.Object) []reconci
 	return r.localQueues(ctx, client.MatchingFields{index.LocalQueueClusterQueue: cq.GetName()})
 }
 
-func (r reporter) localQueues(ctx context.Context, opts ...client.ListOption) (requests []reconcile.Request) {
-	var list kueue.LocalQueueList
-	if err := r.client.List(ctx, &list, opts...); err != nil && ctx.Err() == nil {
-		log.FromContext(ctx).Error(err, "Cannot list LocalQueues")
-	}
-	for i := range list.Items {
-		requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(&list.Items[i])})
-	}
-	return requests
+func (r reporter) localQueues(ctx context.Context, matching ...client.ListOption) []reconcile.Request {
+	return reads.Requests(ctx, r.client, &kueue.LocalQueueList{}, func(*kueue.LocalQueue) bool { return true }, matching...)
 }

@@ -1,4 +1,4 @@
-package dispatch
+package race
 
 import (
 	"testing"
@@ -8,7 +8,6 @@ import (
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
-	"github.com/regatta-fleet/regatta/hub/internal/race"
 )
 
 func TestADrainWaitsForRunsAndResults(t *testing.T) {
@@ -29,7 +28,7 @@ func TestADrainWaitsForRunsAndResults(t *testing.T) {
 		"another hub's run":           {madeBy: "other", wl: waiting},
 	} {
 		remote := &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{regatta.HubAnnotation: c.madeBy, regatta.HubUIDAnnotation: "workload"}}}
-		if got := holdsUpDrain(race.Hub{ID: "hub", Origin: "origin"}, remote, c.ended, c.wl); got != c.want {
+		if got := (Hub{ID: "hub", Origin: "origin"}).HoldsUpDrain(remote, c.ended, c.wl); got != c.want {
 			t.Errorf("%s: got %t, want %t", name, got, c.want)
 		}
 	}
