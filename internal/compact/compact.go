@@ -35,6 +35,11 @@ func Transform(item any) (any, error) {
 		for i := range object.Spec.PodSets {
 			sharePod(&object.Spec.PodSets[i].Template.Spec)
 		}
+		if admission := object.Status.Admission; admission != nil {
+			for i := range admission.PodSetAssignments {
+				share(&admission.PodSetAssignments[i].ResourceUsage)
+			}
+		}
 		for i := range object.Status.ResourceRequests {
 			share(&object.Status.ResourceRequests[i].Resources)
 		}

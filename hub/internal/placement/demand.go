@@ -16,7 +16,7 @@ import (
 	"github.com/regatta-fleet/regatta/internal/workload"
 )
 
-// Demand is what a job, as the hub admitted it, would ask of any worker.
+// Demand is what a job, as the hub admitted it, would ask of any worker. Jobs of one shape may share it.
 type Demand struct {
 	// Flavors are those of the hub's flavors that the job must also run in.
 	Flavors workload.Flavors
@@ -59,6 +59,9 @@ func (d *Demand) podSet(name string, requests quota.Requests) podSetDemand {
 // shape is equal for jobs that a worker cannot tell apart but by their priority.
 type shape = unique.Handle[string]
 
+// keptShapes is for how many shapes a demand, or a fit, is remembered.
+const keptShapes = 8
+
 // Demand returns what wl, which has quota on the hub, would ask of its members.
 // A hub flavor that none of their queues has by name restricts nothing, since many
 // fleets name them differently.
@@ -88,6 +91,10 @@ func (l *Ledger) Demand(wl *kueue.Workload, members []string, newQueue string) *
 		d.least = nil
 	}
 	d.shape = d.shapeOf(wl)
+	if i := slices.IndexFunc(l.demands, func(known *Demand) bool { return known.shape == d.shape }); i >= 0 {
+		return l.demands[i]
+	}
+	l.demands = append(l.demands[max(0, len(l.demands)+1-keptShapes):], d)
 	return d
 }
 

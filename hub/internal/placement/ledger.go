@@ -23,6 +23,9 @@ type Ledger struct {
 	// copies has, for each job, the books that hold or await a copy of it.
 	copies map[types.NamespacedName][]*Book
 
+	// demands has the latest few, so that a backlog of like jobs keeps one.
+	demands []*Demand
+
 	// lines has the waiting jobs of each hub ClusterQueue, in order.
 	lines map[string][]*entry
 

@@ -33,9 +33,6 @@ type fit struct {
 	partial bool
 }
 
-// keptFits is for how many shapes a worker's fit is remembered.
-const keptFits = 8
-
 type shapeFit struct {
 	shape shape
 	fit   fit
@@ -60,7 +57,7 @@ func (b *Book) fit(d *Demand) fit {
 	f := b.try(d)
 	f.unprepared = b.sight == Clear && b.localQueues[d.localQueue] == nil && d.newQueue != ""
 	f.provisions = b.provisions(b.queueFor(d), d)
-	if len(b.fits) == keptFits {
+	if len(b.fits) == keptShapes {
 		b.fits = slices.Delete(b.fits, 0, 1)
 	}
 	b.fits = append(b.fits, shapeFit{d.shape, f})
