@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"log"
 	"os"
 	"path/filepath"
 	"time"
@@ -72,7 +73,10 @@ func (b *bench) conduct(ctx context.Context, e experiment) error {
 		return err
 	}
 	defer fleet.Stop()
-	return e.measure(ctx, fleet, func(what string, value float64) { b.results.add(what, e.subject, value) })
+	return e.measure(ctx, fleet, func(what string, value float64) {
+		log.Printf("  %s: %.1f", what, value)
+		b.results.add(what, e.subject, value)
+	})
 }
 
 func (b *bench) limit(ctx context.Context, fleet *load.Fleet, note note) error {
