@@ -192,6 +192,34 @@ func TestKindThatAWorkerDoesNotQueueOrTheHubLoses(t *testing.T) {
 	s.Clean()
 }
 
+func TestWaitingJobOfAKindThatTheHubCannotReadHoldsUpNoOther(t *testing.T) {
+	s := harness.Configured(t, withPods)
+	g, worker := readRenderGuide(t, s), s.Workers[0]
+	s.Workers = s.Workers[:1]
+	s.Federate(10, 3)
+	s.Hub.Submit("earlier", harness.CPUs(3))
+	awaitRunOn(t, s, "earlier", worker)
+	for _, c := range s.Clusters() {
+		c.Create(g.objects(g.crd + "---\n" + g.permissions + "---\n" + g.definition)...)
+		g.await(c, harness.True(regatta.JobKindServed))
+	}
+	s.Hub.Create(g.newRender(s.Hub, "scene"))
+	awaitCheckMessage(t, s, "scene", "it waits for room")
+
+	setVersion := func(version string) {
+		harness.Update(s.Hub, harness.Await[regatta.JobKind](s.Hub, g.name), func(kind *regatta.JobKind) { kind.Spec.Version = version })
+	}
+	setVersion("v2")
+	g.await(s.Hub, harness.False(regatta.JobKindServed, regatta.JobKindReasonCRDMismatch))
+	s.Hub.Submit("later")
+	completeOn(s, worker, "earlier")
+	completeOn(s, worker, "later")
+
+	setVersion("v1")
+	g.report(worker, g.awaitRender(worker, s.Namespace, "scene", false, "spec", "paused"), "Done")
+	g.awaitRender(s.Hub, s.Namespace, "scene", "Done", "status", "phase")
+}
+
 func TestExternalFrameworkIsDispatched(t *testing.T) {
 	s := harness.Alone(t, "")
 	g, worker := readRenderGuide(t, s), s.Workers[0]

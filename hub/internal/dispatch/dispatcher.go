@@ -84,6 +84,7 @@ func (d *Dispatcher) Reconcile(ctx context.Context, request reconcile.Request) (
 	}
 	if seen.Workload != nil && (seen.hidden || d.kinds.UnservedOwner(seen.Workload) != nil) {
 		// We could not follow its run. A change to its kind brings it back.
+		d.leaveLine(seen)
 		return reconcile.Result{}, nil
 	}
 

@@ -4,12 +4,14 @@ import (
 	"context"
 	"time"
 
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	"github.com/regatta-fleet/regatta/hub/internal/placement"
 	"github.com/regatta-fleet/regatta/hub/internal/race"
 	"github.com/regatta-fleet/regatta/internal/admit"
+	"github.com/regatta-fleet/regatta/internal/jobs"
 	"github.com/regatta-fleet/regatta/internal/workload"
 )
 
@@ -53,13 +55,17 @@ func (d *Dispatcher) awaitsReservation(seen *observation) bool {
 }
 
 // Stoppable reports whether evicting wl would free its quota, which it does not
-// while its worker is out of reach.
+// while its worker is out of reach or its kind cannot be read.
 func (d *Dispatcher) Stoppable(wl *kueue.Workload) bool {
-	if wl.Status.ClusterName != nil {
-		return d.fleet.State(*wl.Status.ClusterName).Connection != nil
-	}
 	record := race.RecordOf(wl)
-	return !record.Live || d.fleet.State(record.Cluster).Connection != nil
+	if wl.Status.ClusterName == nil && !record.Live {
+		return true
+	}
+	owner, _ := jobs.OwnerOf(wl)
+	if entry, defined := d.kinds.Entry(owner.Kind); defined && entry.State == jobs.Blocked {
+		return false
+	}
+	return d.fleet.State(ptr.Deref(wl.Status.ClusterName, record.Cluster)).Connection != nil
 }
 
 // Sites returns the workers on which wl could run with that admission, unless it would not be dispatched.
