@@ -14,6 +14,7 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	config "github.com/regatta-fleet/regatta/api/config/v1beta2"
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
 	"github.com/regatta-fleet/regatta/e2e/internal/harness"
@@ -285,7 +286,7 @@ func firstNominees(t *testing.T, s *harness.Scene) (nominees []string) {
 }
 
 // allAtOnce also sweeps often, so that its tests can share a fleet.
-const allAtOnce = "multiKueue: {gcInterval: 1s, dispatcherName: " + kueue.MultiKueueDispatcherAllAtOnce + "}"
+const allAtOnce = "multiKueue: {gcInterval: 1s, dispatcherName: " + config.AllAtOnceDispatcher + "}"
 
 func TestHubOffersAJobToAllAtOnce(t *testing.T) {
 	s := harness.Configured(t, allAtOnce)

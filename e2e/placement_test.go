@@ -21,6 +21,7 @@ import (
 	"k8s.io/client-go/util/cert"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	config "github.com/regatta-fleet/regatta/api/config/v1beta2"
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
 	"github.com/regatta-fleet/regatta/e2e/internal/harness"
@@ -304,7 +305,7 @@ func TestTheFlavorThatTheHubChargedRuns(t *testing.T) {
 }
 
 func TestIncrementalAndExternalDispatchers(t *testing.T) {
-	s := harness.Alone(t, "multiKueue: {dispatcherName: "+kueue.MultiKueueDispatcherIncremental+", incrementalDispatcherConfig: {stepSize: 1}}")
+	s := harness.Alone(t, "multiKueue: {dispatcherName: "+config.IncrementalDispatcher+", incrementalDispatcherConfig: {stepSize: 1}}")
 	later, first := s.Workers[0], s.Workers[1]
 	later.Queue(harness.MainQueue, 4)
 	first.Queue(harness.MainQueue, 1)

@@ -27,7 +27,7 @@ type InternalCertManagement struct {
 	WebhookSecretName string `json:"webhookSecretName,omitempty"`
 }
 
-// TLS restricts what the webhook and metrics servers negotiate.
+// TLS restricts what the servers of the webhooks, metrics and views negotiate.
 type TLS struct {
 	// MinVersion is VersionTLS12 or VersionTLS13.
 	MinVersion string `json:"minVersion,omitempty"`
@@ -69,7 +69,7 @@ type LocalQueueMetrics struct {
 	LocalQueueSelector *metav1.LabelSelector `json:"localQueueSelector,omitempty"`
 }
 
-// CustomLabel turns an object's label or annotation into a label of its metrics.
+// CustomLabel would add an object's label or annotation to its metrics. It is accepted, and has no effect.
 type CustomLabel struct {
 	Name                string   `json:"name"`
 	SourceLabelKey      string   `json:"sourceLabelKey,omitempty"`

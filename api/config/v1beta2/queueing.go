@@ -135,7 +135,7 @@ type DeviceClassMapping struct {
 	Name             corev1.ResourceName `json:"name"`
 	DeviceClassNames []string            `json:"deviceClassNames"`
 
-	// Sources charge by a device's counter or capacity, and not by the number of devices.
+	// Sources would charge by a device's counter or capacity. They are not supported: a job that claims such devices is held.
 	Sources []DeviceClassSource `json:"sources,omitempty"`
 }
 

@@ -108,12 +108,6 @@ const (
 	ProvisioningRequestControllerName = Group + "/provisioning-request"
 )
 
-// Dispatchers, which choose the workers that a Workload is offered to.
-const (
-	MultiKueueDispatcherAllAtOnce   = Group + "/multikueue-dispatcher-all-at-once"
-	MultiKueueDispatcherIncremental = Group + "/multikueue-dispatcher-incremental"
-)
-
 const (
 	// MultiKueueConfigSecretKey is the key of the kubeconfig in a worker's Secret.
 	MultiKueueConfigSecretKey = "kubeconfig"
