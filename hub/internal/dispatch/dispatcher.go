@@ -165,7 +165,7 @@ func (d *Dispatcher) store(ctx context.Context, seen *observation, plan race.Pla
 	if workload.RunsRemotely(seen.Workload) && !workload.RunsRemotely(plan.Workload) {
 		ctx = writes.Urgent(ctx)
 	}
-	if err := writes.Status(ctx, d.client, seen.Workload, plan.Workload); err != nil {
+	if err := writes.WorkloadStatus(ctx, d.client, seen.Workload, plan.Workload); err != nil {
 		return err
 	}
 	seen.Workload = plan.Workload

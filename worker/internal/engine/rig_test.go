@@ -100,7 +100,7 @@ func (f roundTripper) RoundTrip(request *http.Request) (*http.Response, error) {
 func (n *network) wrap(next http.RoundTripper) http.RoundTripper {
 	return roundTripper(func(request *http.Request) (*http.Response, error) {
 		spoil, found := n.faults.Load(path.Base(strings.TrimSuffix(request.URL.Path, "/status")))
-		if found && request.Method == http.MethodPatch {
+		if found && request.Method == http.MethodPut {
 			body, err := io.ReadAll(request.Body)
 			if err != nil {
 				return nil, err

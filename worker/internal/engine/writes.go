@@ -110,7 +110,7 @@ func (e *Engine) store(ctx context.Context, d admit.Decision, now time.Time) (ch
 		}, d.ClusterQueue, now)
 	}
 
-	if err := writes.Status(ctx, e.client, before, after); err != nil {
+	if err := writes.WorkloadStatus(ctx, e.client, before, after); err != nil {
 		if abandon != nil {
 			abandon()
 		}

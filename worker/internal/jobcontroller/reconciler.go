@@ -93,7 +93,7 @@ func (c *cluster) take(ctx context.Context, wl *kueue.Workload, next step) error
 	case next.update != nil:
 		return wrap("updating the Workload", writes.Object(ctx, c.client, wl, next.update))
 	case next.status != nil:
-		return wrap("updating the Workload's status", writes.Status(ctx, c.client, wl, next.status))
+		return wrap("updating the Workload's status", writes.WorkloadStatus(ctx, c.client, wl, next.status))
 	case next.remove:
 		return wrap("deleting the Workload", c.client.Delete(ctx, wl, client.Preconditions{UID: &wl.UID, ResourceVersion: &wl.ResourceVersion}))
 	}

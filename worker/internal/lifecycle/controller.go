@@ -92,7 +92,7 @@ func (c *controller) take(ctx context.Context, action action, stored, wl *kueue.
 		if workload.HoldsQuota(stored) && (workload.IsEvicted(wl) || !workload.HoldsQuota(wl)) {
 			ctx = writes.Urgent(ctx)
 		}
-		return writes.Status(ctx, c.client, stored, wl)
+		return writes.WorkloadStatus(ctx, c.client, stored, wl)
 	case writeObject:
 		return writes.Object(ctx, c.client, stored, wl)
 	case deleteWorkload:

@@ -164,5 +164,5 @@ func (r *reconciler) store(ctx context.Context, wl *kueue.Workload, answers []ku
 			}
 		}
 	}
-	return writes.Status(ctx, r.client, wl, answered)
+	return writes.WorkloadStatus(ctx, r.client, wl, answered)
 }

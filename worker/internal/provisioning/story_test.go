@@ -254,8 +254,8 @@ func (s *story) run(budget int) reconcile.Result {
 		Patch: func(ctx context.Context, c client.WithWatch, object client.Object, patch client.Patch, _ ...client.PatchOption) error {
 			return write(func() error { return c.Patch(ctx, object, patch) })
 		},
-		SubResourcePatch: func(ctx context.Context, c client.Client, _ string, object client.Object, patch client.Patch, _ ...client.SubResourcePatchOption) error {
-			return write(func() error { return c.Status().Patch(ctx, object, patch) })
+		SubResourceUpdate: func(ctx context.Context, c client.Client, _ string, object client.Object, _ ...client.SubResourceUpdateOption) error {
+			return write(func() error { return c.Status().Update(ctx, object) })
 		},
 	})
 	r := &reconciler{
