@@ -82,11 +82,6 @@ func (d *Dispatcher) Reconcile(ctx context.Context, request reconcile.Request) (
 	if err != nil {
 		return reconcile.Result{}, err
 	}
-	if seen.Workload != nil && (seen.hidden || d.kinds.UnservedOwner(seen.Workload) != nil) {
-		// We could not follow its run. A change to its kind brings it back.
-		d.leaveLine(seen)
-		return reconcile.Result{}, nil
-	}
 
 	d.mu.Lock()
 	if d.awaitsReservation(seen) {

@@ -32,17 +32,6 @@ func (d *Dispatcher) allot(ctx context.Context) (reconcile.Result, error) {
 	return reconcile.Result{}, nil
 }
 
-// leaveLine passes on the room that a waiting job would be given, and could not take.
-func (d *Dispatcher) leaveLine(seen *observation) {
-	if !race.Racing(seen.Workload, seen.Check) {
-		return
-	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.ledger.Enter(seen.key, placement.Job{}, time.Now())
-	d.enqueue(wholeLine)
-}
-
 // wake follows an allotment. The caller holds d.mu.
 func (d *Dispatcher) wake(keys []types.NamespacedName) {
 	for _, key := range keys {

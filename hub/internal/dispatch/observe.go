@@ -30,8 +30,6 @@ type observation struct {
 
 	// owner names the Workload's job if its kind is served, even if the hub no longer has it.
 	owner jobs.Ref
-	// hidden says that the hub has a definition of that kind, but cannot read its jobs.
-	hidden bool
 
 	// connections are the ones whose caches the plan is decided on.
 	connections map[string]*fleet.Connection
@@ -84,10 +82,8 @@ func (d *Dispatcher) observeAround(ctx context.Context, wl *kueue.Workload) (*ob
 func (o *observation) findJob(ctx context.Context, kinds *jobs.Registry, cached, uncached jobstore.Reader) error {
 	owner, owned := jobs.OwnerOf(o.Workload)
 	entry, defined := kinds.Entry(owner.Kind)
-	if !owned || !defined {
-		return nil
-	}
-	if o.hidden = entry.State == jobs.Blocked; o.hidden {
+	o.Unreadable = defined && entry.State == jobs.Blocked || kinds.UnservedOwner(o.Workload) != nil
+	if !owned || !defined || o.Unreadable {
 		return nil
 	}
 	o.Served, o.owner = true, owner

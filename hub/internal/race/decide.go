@@ -22,9 +22,9 @@ func Decide(world World) Plan {
 	d := newDecision(world)
 	switch {
 	case d.wl == nil:
-	case !d.Served && jobs.HasOwner(d.wl) && d.wasDispatched():
-		// Kueue sent out a kind that we cannot follow, so we must not touch it.
-		return Plan{}
+	case d.Unreadable, !d.Served && jobs.HasOwner(d.wl) && d.wasDispatched():
+		d.standAside()
+		return d.plan
 	case workload.IsFinished(d.wl):
 		d.keepForInspection()
 	case d.Job != nil && d.Job.Outcome().Final:
@@ -146,6 +146,19 @@ func (d *decision) site(name string) *site {
 
 func (d *decision) wasDispatched() bool {
 	return d.wl.Status.ClusterName != nil || len(d.wl.Status.NominatedClusterNames) > 0
+}
+
+// standAside is for a job that the hub could neither start nor follow. It asks for no room, and takes
+// back the copies that it left waiting. One that is admitted may have a run that is out of sight.
+func (d *decision) standAside() {
+	if d.record.Live {
+		d.plan.bid.Winner = d.record.Cluster
+	}
+	for _, s := range d.sites {
+		if s.copyClaim == Ours && isMarked(s.Copy) && s.Copy.UID != d.record.Copy && s.Job == nil && !workload.IsAdmitted(s.Copy) && !deleting(s.Copy) {
+			d.call(s, Call{Verb: Withdraw, Object: s.Copy})
+		}
+	}
 }
 
 // awaitFinish covers the moment between the result's arrival on the hub's job and

@@ -16,6 +16,7 @@ import (
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	regatta "github.com/regatta-fleet/regatta/api/regatta/v1alpha1"
 	"github.com/regatta-fleet/regatta/hub/internal/placement"
+	"github.com/regatta-fleet/regatta/internal/budget"
 	"github.com/regatta-fleet/regatta/internal/jobs"
 	"github.com/regatta-fleet/regatta/internal/workload"
 )
@@ -138,6 +139,11 @@ func (s *story) sight(site *Site, pods ...Pod) {
 	s.Memory.Ended(call, Result{Sighting: &Sighting{View: site.View, Pods: pods}}, s.Now)
 }
 
+// loseKind has the hub read the job's kind no longer, here or on a worker.
+func (s *story) loseKind() {
+	s.Served, s.Unreadable, s.Job, s.w1.Job, s.w2.Job = false, true, nil, nil, nil
+}
+
 func (s *story) evict() { workload.Preempt(s.Workload, kueue.InClusterQueueReason, "", s.Now) }
 
 func (s *story) wait(d time.Duration) { s.Now = s.Now.Add(d) }
@@ -225,6 +231,12 @@ func TestDecide(t *testing.T) {
 		{"the first admitted wins", func(s *story) { s.admit(s.w2); s.wait(time.Second); s.admit(s.w1) }, "Placed w2, launch w2, discard w1"},
 		{"no winner before each worker was asked", func(s *story) { s.admit(s.w1); s.w2.Contact = Connecting }, ""},
 		{"the wrong managedBy is rejected", func(s *story) { s.job.Spec.ManagedBy = nil }, "rejected"},
+
+		{"a job of an unreadable kind is neither offered nor rejected", (*story).loseKind, ""},
+		{"its waiting copy is taken back", func(s *story) { s.decline(s.w1, noRack); s.loseKind() }, "withdraw w1"},
+		{"but not one that Kueue made", func(s *story) { s.decline(s.w1, noRack); unmark(s.w1.Copy); s.loseKind() }, ""},
+		{"nor one that may have a run", func(s *story) { s.runUnrecorded(s.w1); s.loseKind() }, ""},
+		{"its run is left alone, even when evicted", func(s *story) { s.run(s.w1); s.evict(); s.loseKind() }, ""},
 
 		{"a provisioning worker is not dawdling", func(s *story) { s.provision(s.w1); s.wait(14 * time.Minute) }, ""},
 		{"until its time is up", func(s *story) { s.provision(s.w1); s.wait(15 * time.Minute) }, "offer w2"},
@@ -534,5 +546,21 @@ func TestTheLedgerIsToldOfAWorkerWithoutARack(t *testing.T) {
 		if got := s.decide().bid.Options[0].Cramped; got != test.want {
 			t.Errorf("After %+v, cramped is %t", test.why, got)
 		}
+	}
+}
+
+func TestJobOfAnUnreadableKindHasAStakeInItsSliceOnlyOnceItRuns(t *testing.T) {
+	waiting, running := newStory(), newStory()
+	waiting.offer(waiting.w1)
+	running.run(running.w1)
+	for _, s := range []*story{waiting, running} {
+		s.loseKind()
+		s.InSlice = &budget.Member{}
+	}
+	if stake := stakeOf(&waiting.World, Plan{}); stake != nil {
+		t.Errorf("A job that cannot start keeps others out of its slice: %+v", stake)
+	}
+	if stake := stakeOf(&running.World, Plan{}); stake == nil || stake.Placed != "w1" {
+		t.Errorf("The run's stake is %+v, want it on w1", stake)
 	}
 }

@@ -24,7 +24,7 @@ func stakeOf(world *World, plan Plan) *budget.Stake {
 	if plan.Workload != nil {
 		wl = plan.Workload
 	}
-	if world.InSlice == nil || !workload.RunsRemotely(wl) && !Racing(wl, world.Check) {
+	if world.InSlice == nil || !workload.RunsRemotely(wl) && (world.Unreadable || !Racing(wl, world.Check)) {
 		return nil
 	}
 	stake := &budget.Stake{Member: *world.InSlice, Priority: workload.Priority(wl), Since: workload.QueueTime(wl, false)}

@@ -26,6 +26,9 @@ type World struct {
 	// Served says that the Workload's owner is of a kind that the hub serves.
 	Served bool
 
+	// Unreadable says that it is not, but may have been: to Kueue, or before the hub lost sight of the kind.
+	Unreadable bool
+
 	// Job is the Workload's owner, or nil if the hub does not show it. See [NeedsProofOfNoJob].
 	Job jobs.Job
 
