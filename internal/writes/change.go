@@ -35,8 +35,8 @@ func Status(ctx context.Context, c client.StatusClient, before, after client.Obj
 }
 
 // WorkloadStatus is [Status] for a Workload of this cluster. It sends the whole status, which
-// costs the API server a sixth less than a patch. That would erase any field that our type
-// lacks, so it is only for the schema that we install ourselves.
+// costs the API server a sixth less than a patch. That erases any status field that our type
+// lacks, so it is not for a worker's copy, which a newer program may be managing.
 func WorkloadStatus(ctx context.Context, c client.StatusClient, before, after *kueue.Workload) error {
 	if equality.Semantic.DeepEqual(before, after) {
 		return nil
