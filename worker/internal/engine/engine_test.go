@@ -3,11 +3,14 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"strings"
 	"testing"
 	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	kueue "github.com/regatta-fleet/regatta/api/kueue/v1beta2"
 	"github.com/regatta-fleet/regatta/internal/admit"
@@ -28,6 +31,7 @@ func TestWritesOverABadNetwork(t *testing.T) {
 		"out-of-reach":  unstoppableWorkloadIsSpared,
 		"no-site":       preemptorWaitsForASite,
 		"lagging-cache": laggingCacheIsWaitedFor,
+		"long-backlog":  newestIsFoundPastTheFirstPage,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, r.queue(t, name)) })
 	}
@@ -178,4 +182,21 @@ func laggingCacheIsWaitedFor(t *testing.T, q queue) {
 		t.Error("A cache that lacks a Workload counted as caught up")
 	}
 	must(t, q.engine.catchUp(t.Context()))
+}
+
+func newestIsFoundPastTheFirstPage(t *testing.T, q queue) {
+	// Unseen, none of them is written to again.
+	q.network.watches.Lock()
+	defer q.network.watches.Unlock()
+	for i := range listPage {
+		q.submit(fmt.Sprint("earlier-", i), "2", 0)
+	}
+	last := q.submit("last", "2", 0)
+
+	newest, err := q.engine.newestWorkload(t.Context())
+	must(t, err)
+	if isNewer(last, newest) {
+		t.Errorf("%s is taken for the newest Workload, though another came after it", newest.GetName())
+	}
+	must(t, q.client.DeleteAllOf(t.Context(), last, client.InNamespace(q.name)))
 }

@@ -6,9 +6,11 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/tools/pager"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -84,20 +86,26 @@ func (e *Engine) catchUp(ctx context.Context) error {
 	})
 }
 
+// listPage is how many Workloads are listed at a time. A long backlog in one piece would be
+// the process's peak of memory. The pages of one list all show the same moment.
+const listPage = 500
+
 // newestWorkload asks the API server which Workload changed last. It returns nil
 // if there is none.
 func (e *Engine) newestWorkload(ctx context.Context) (newest client.Object, err error) {
-	var all metav1.PartialObjectMetadataList
-	all.SetGroupVersionKind(kueue.GroupVersion.WithKind("WorkloadList"))
-	if err := e.uncached.List(ctx, &all); err != nil {
-		return nil, err
-	}
-	for i := range all.Items {
-		if newest == nil || isNewer(&all.Items[i], newest) {
-			newest = &all.Items[i]
+	pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+		var page metav1.PartialObjectMetadataList
+		page.SetGroupVersionKind(kueue.GroupVersion.WithKind("WorkloadList"))
+		return &page, e.uncached.List(ctx, &page, client.Limit(options.Limit), client.Continue(options.Continue))
+	})
+	pages.PageSize, pages.PageBufferSize = listPage, 0
+	err = pages.EachListItem(ctx, metav1.ListOptions{}, func(item runtime.Object) error {
+		if wl := item.(client.Object); newest == nil || isNewer(wl, newest) {
+			newest = wl
 		}
-	}
-	return newest, nil
+		return nil
+	})
+	return newest, err
 }
 
 func isNewer(a, b metav1.Object) bool {
