@@ -11,7 +11,7 @@ import (
 // Go's default lets it double. A small heap is then collected every few jobs in a burst,
 // and a long backlog takes twice the memory that its caches need.
 const (
-	growthPercent = 35
+	growthPercent = 25
 	leastGrowth   = 32 << 20
 )
 
